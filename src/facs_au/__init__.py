@@ -1,0 +1,7 @@
+"""FACS action units from colour, infrared and depth images."""
+
+from facs_au.analyzer import Analyzer, Face
+from facs_au.errors import FacsAuError
+from facs_au.frame import Camera, Frame
+
+__all__ = ["Analyzer", "Camera", "Face", "FacsAuError", "Frame"]

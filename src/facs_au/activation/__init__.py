@@ -1,0 +1,1 @@
+"""The constrained joint cascade regression: refined landmarks and AU probabilities."""

@@ -1,0 +1,50 @@
+"""The one table of action units. Every per-AU array follows its order."""
+
+from typing import NamedTuple
+
+REGIONS = ("brows", "eyes", "mouth")
+
+
+class ActionUnit(NamedTuple):
+    number: int
+    name: str
+    region: str  # the part of the face that must be visible to measure it
+    sided: bool = False
+
+
+ACTION_UNITS = (
+    ActionUnit(1, "inner brow raiser", "brows"),
+    ActionUnit(2, "outer brow raiser", "brows", sided=True),
+    ActionUnit(4, "brow lowerer", "brows"),
+    ActionUnit(5, "upper lid raiser", "eyes"),
+    ActionUnit(6, "cheek raiser", "eyes"),
+    ActionUnit(7, "lid tightener", "eyes"),
+    ActionUnit(9, "nose wrinkler", "mouth"),
+    ActionUnit(10, "upper lip raiser", "mouth"),
+    ActionUnit(11, "nasolabial deepener", "mouth"),
+    ActionUnit(12, "lip corner puller", "mouth", sided=True),
+    ActionUnit(14, "dimpler", "mouth", sided=True),
+    ActionUnit(15, "lip corner depressor", "mouth"),
+    ActionUnit(16, "lower lip depressor", "mouth"),
+    ActionUnit(17, "chin raiser", "mouth"),
+    ActionUnit(18, "lip puckerer", "mouth"),
+    ActionUnit(20, "lip stretcher", "mouth"),
+    ActionUnit(22, "lip funneler", "mouth"),
+    ActionUnit(23, "lip tightener", "mouth"),
+    ActionUnit(24, "lip pressor", "mouth"),
+    ActionUnit(25, "lips part", "mouth"),
+    ActionUnit(26, "jaw drop", "mouth"),
+    ActionUnit(27, "mouth stretch", "mouth"),
+    ActionUnit(28, "lip suck", "mouth"),
+    ActionUnit(43, "eyes closed", "eyes", sided=True),
+    ActionUnit(45, "blink", "eyes"),
+)
+AUS = tuple(unit.number for unit in ACTION_UNITS)
+SIDED_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.sided)
+EYES_CLOSED, BLINK = 43, 45
+MAX_INTENSITY = 5.0
+
+# What a single image can show, and so what models learn: "12" is the AU, "L12" the person's left side of it.
+# A blink is a short eye closure, which only time tells.
+STILL_AUS = tuple(au for au in AUS if au != BLINK)
+CHANNELS = (*map(str, STILL_AUS), *(f"{side}{au}" for au in SIDED_AUS for side in "LR"))

@@ -1,0 +1,1 @@
+"""Labelled faces: the renderer, and sets on disk."""

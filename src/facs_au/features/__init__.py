@@ -1,0 +1,1 @@
+"""Distances and appearance, measured against the person's neutral face."""

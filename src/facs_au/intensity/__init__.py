@@ -1,0 +1,1 @@
+"""One RBF network per action unit."""

@@ -1,0 +1,51 @@
+"""The model file: what each stage learned, and what it was learned from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from facs_au.errors import ModelError
+from facs_au.files import read_archive, write_archive
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).with_name("models")
+Part = dict[str, np.ndarray]
+
+
+class ModelInfo(msgspec.Struct, frozen=True):
+    channels: tuple[str, ...]  # of `aus.CHANNELS`
+    landmark_source: str
+    data: str  # what it was trained on, with credit
+
+
+@dataclass(frozen=True)
+class Model:
+    info: ModelInfo
+    parts: dict[str, Part]  # by stage: "features", "intensity", "activation"
+
+    @classmethod
+    def load(cls, source: str | Path | None = None) -> "Model":
+        """Open a model file, or a bundled model by name: "default" (also for None) or "geometry"."""
+        bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
+        path = bundled.get(str(source or "default")) or Path(source or BUNDLED / "default.npz")
+        header, arrays = read_archive(path, "model", FORMAT_VERSION)
+        try:
+            info = msgspec.convert(header, ModelInfo)
+        except msgspec.ValidationError as error:
+            raise ModelError(f"the model {path} is damaged: {error}") from error
+        parts: dict[str, Part] = {}
+        for key, array in arrays.items():
+            stage, _, name = key.partition(".")
+            parts.setdefault(stage, {})[name] = array
+        return cls(info, parts)
+
+    def save(self, path: Path) -> None:
+        arrays = {f"{stage}.{name}": array for stage, part in self.parts.items() for name, array in part.items()}
+        write_archive(path, "model", FORMAT_VERSION, msgspec.to_builtins(self.info), arrays)
+
+    def part(self, stage: str) -> Part:
+        if stage not in self.parts:
+            raise ModelError(f"the model has no {stage} part; train it again with `facs-au train`")
+        return self.parts[stage]

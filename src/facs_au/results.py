@@ -1,0 +1,71 @@
+"""What the stages hand to each other, per face. Arrays are float32, so that ROS messages carry them unchanged.
+
+Points are in the camera's optical frame: x right, y down, z away. Left and right are the person's.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+CROP_SIZE = 112
+
+
+class Calibration(IntEnum):
+    """Where the neutral face comes from."""
+
+    GUESSED = 0  # predicted from the frames so far; the person has not been seen at rest for long
+    LEARNED = 1  # from frames of the person at rest, and still improving
+    CAPTURING = 2  # an explicit capture is running
+    FIXED = 3  # captured, loaded or frozen
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    id: int
+    confidence: float  # 0 to 1: that this is a face, and followed correctly
+    points_m: np.ndarray  # (68, 3)
+    pixels: np.ndarray  # (68, 2)
+    position_m: np.ndarray  # (3,) the mean of the 68 points' places on the head at rest
+    angles: np.ndarray  # (3,) radians, R = Rx Ry Rz; zero when the face looks along -z
+    gaze: np.ndarray  # (3,) unit vector; (0, 0, -1) is towards the camera's plane
+    depth_used: bool  # if not, metres assume a face of average size
+    crop: np.ndarray  # (CROP_SIZE, CROP_SIZE) uint8 grey, upright and centred on the face
+    crop_from_image: np.ndarray  # (2, 3) affine map from image pixels to crop pixels
+    descriptor: np.ndarray  # (n,) what the mesh network saw; input to the appearance network
+
+
+@dataclass(frozen=True)
+class Features:
+    id: int
+    vector: np.ndarray  # 2278 distance variation rates, then the model's appearance features, if any
+    neutral_shape: np.ndarray  # (68, 3) the neutral face in the head's frame, scaled to an average head, metres
+    region_confidence: np.ndarray  # (len(REGIONS),) 0 to 1; 0 when the region is hidden
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Intensities:
+    """An AU that cannot be seen has confidence 0 and intensity NaN."""
+
+    id: int
+    aus: tuple[int, ...]
+    intensity: np.ndarray  # (len(aus),) 0 to 5
+    confidence: np.ndarray  # (len(aus),) 0 to 1
+    sided_aus: tuple[int, ...]
+    left: np.ndarray  # (len(sided_aus),) 0 to 5
+    right: np.ndarray
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Activations:
+    """An AU that cannot be seen has confidence 0 and probability NaN, and is not active."""
+
+    id: int
+    aus: tuple[int, ...]
+    probability: np.ndarray  # (len(aus),)
+    active: np.ndarray  # (len(aus),) bool
+    confidence: np.ndarray  # (len(aus),)
+    pixels: np.ndarray  # (28, 2) the cascade's refined landmarks, in the image
+    calibration: Calibration

@@ -1,0 +1,1 @@
+"""Bags, videos and folders as a stream of frames."""
