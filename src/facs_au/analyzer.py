@@ -1,0 +1,124 @@
+"""All stages chained in one process: the Python API."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facs_au.errors import InputError
+from facs_au.features.extractor import FeatureExtractor
+from facs_au.features.profile import NeutralProfile
+from facs_au.frame import Camera, Frame
+from facs_au.intensity.stage import IntensityEstimator
+from facs_au.landmarks.tracker import Tracker
+from facs_au.model import Model
+from facs_au.results import Calibration, Features, Intensities, Landmarks
+from facs_au.settings import Settings, load_settings
+
+DEFAULT_FPS = 30.0
+
+
+@dataclass(frozen=True)
+class Face:
+    """One face in one frame: each stage's whole result, and its commonest parts by AU number."""
+
+    track: Landmarks
+    features: Features
+    intensities: Intensities
+
+    @property
+    def id(self) -> int:
+        return self.track.id
+
+    @property
+    def landmarks(self) -> np.ndarray:
+        """(68, 3) metres in the camera's frame."""
+        return self.track.points_m
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.features.calibration
+
+    @cached_property
+    def intensity(self) -> dict[int, float]:
+        return _by_au(self.intensities.aus, self.intensities.intensity)
+
+    @cached_property
+    def confidence(self) -> dict[int, float]:
+        return _by_au(self.intensities.aus, self.intensities.confidence)
+
+    @cached_property
+    def left(self) -> dict[int, float]:
+        return _by_au(self.intensities.sided_aus, self.intensities.left)
+
+    @cached_property
+    def right(self) -> dict[int, float]:
+        return _by_au(self.intensities.sided_aus, self.intensities.right)
+
+    @cached_property
+    def active(self) -> dict[int, bool]:
+        return _by_au(self.intensities.aus, self.intensities.intensity >= 1)
+
+
+def _by_au(aus: tuple[int, ...], values: np.ndarray) -> dict[int, Any]:
+    return dict(zip(aus, values.tolist(), strict=True))
+
+
+class Analyzer:
+    """Turns one camera's frames, in order, into faces with action units.
+
+    model: a model file, or "default" or "geometry" for the bundled ones.
+    settings: a YAML file or nested mapping of the settings to change.
+    neutral: a saved neutral profile.
+    stills: the images are unrelated, and nothing but an explicit calibration carries over between them.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | Model | None = None,
+        settings: str | Path | Mapping[str, Any] | Settings | None = None,
+        *,
+        neutral: str | Path | NeutralProfile | None = None,
+        stills: bool = False,
+    ) -> None:
+        self.settings = settings if isinstance(settings, Settings) else load_settings(settings)
+        self.model = model if isinstance(model, Model) else Model.load(model)
+        self.tracker = Tracker(self.settings.landmarks, stills=stills)
+        self.features = FeatureExtractor(self.model, self.settings.neutral, stills=stills)
+        self.intensity = IntensityEstimator(self.model, self.settings.intensity, stills=stills)
+        self._next_stamp = 0.0
+        if neutral is not None:
+            self.features.load(neutral if isinstance(neutral, NeutralProfile) else NeutralProfile.load(Path(neutral)))
+
+    def process(
+        self,
+        image: np.ndarray,
+        stamp: float | None = None,
+        depth: np.ndarray | None = None,
+        camera: Camera | None = None,
+    ) -> list[Face]:
+        """The faces in a BGR, grey or infrared image, largest first. Without a stamp, frames are 1/30 s apart."""
+        return self.process_frame(Frame(image, self._next_stamp if stamp is None else stamp, depth, camera))
+
+    def process_frame(self, frame: Frame) -> list[Face]:
+        self._next_stamp = frame.stamp + 1 / DEFAULT_FPS
+        tracks = self.tracker.process(frame)
+        features = self.features.process(frame.stamp, tracks)
+        intensities = self.intensity.process(frame.stamp, features)
+        return [Face(*results) for results in zip(tracks, features, intensities, strict=True)]
+
+    def calibrate(self, images: np.ndarray | Frame | Iterable[np.ndarray | Frame]) -> NeutralProfile:
+        """Take the largest face in these images as that person at rest, from now on. The profile can be saved."""
+        if isinstance(images, Frame) or (isinstance(images, np.ndarray) and images.ndim < 4):
+            images = [images]
+        tracker = Tracker(self.settings.landmarks, stills=True)
+        frames = (image if isinstance(image, Frame) else Frame(image, 0.0) for image in images)
+        faces = (face for frame in frames for face in tracker.process(frame)[:1])
+        profile = self.features.measure_rest(faces)
+        if profile is None:
+            raise InputError("no face was found in the calibration images")
+        self.features.load(profile)
+        return profile
