@@ -1,0 +1,69 @@
+# The topics of each camera driver, for `camera:=` and `--camera`.
+# Each list is in order of preference: the first topic that exists is used, raw or else compressed.
+# `rgb` is the image in which faces are found, colour or infrared. `depth` must be registered to it.
+
+kinect1:  # freenect_launch, openni_launch
+  rgb: [/camera/rgb/image_rect_color, /camera/rgb/image_color, /camera/rgb/image_raw]
+  depth:
+    - /camera/depth_registered/sw_registered/image_rect_raw
+    - /camera/depth_registered/hw_registered/image_rect_raw  # with depth_registration:=true
+    - /camera/depth_registered/sw_registered/image_rect
+    - /camera/depth_registered/hw_registered/image_rect
+    - /camera/depth_registered/image_raw
+    - /camera/depth_registered/image
+  camera_info: [/camera/rgb/camera_info]
+
+kinect1_ir:
+  rgb: [/camera/ir/image_raw]
+  depth: [/camera/depth/image_raw]
+  camera_info: [/camera/ir/camera_info]
+
+kinect2:  # kinect2_bridge
+  rgb: [/kinect2/qhd/image_color_rect]
+  depth: [/kinect2/qhd/image_depth_rect]
+  camera_info: [/kinect2/qhd/camera_info]
+
+kinect2_hd:
+  rgb: [/kinect2/hd/image_color_rect]
+  depth: [/kinect2/hd/image_depth_rect]
+  camera_info: [/kinect2/hd/camera_info]
+
+kinect2_sd:
+  rgb: [/kinect2/sd/image_color_rect]
+  depth: [/kinect2/sd/image_depth_rect]
+  camera_info: [/kinect2/sd/camera_info]
+
+kinect2_ir:
+  rgb: [/kinect2/sd/image_ir_rect]
+  depth: [/kinect2/sd/image_depth_rect]
+  camera_info: [/kinect2/sd/camera_info]
+
+azure:  # Azure_Kinect_ROS_Driver; under /k4a with kinect_rgbd.launch
+  rgb: [/rgb/image_raw, /k4a/rgb/image_raw]
+  depth: [/depth_to_rgb/image_raw, /k4a/depth_to_rgb/image_raw]
+  camera_info: [/rgb/camera_info, /k4a/rgb/camera_info]
+
+azure_ir:
+  rgb: [/ir/image_raw, /k4a/ir/image_raw]
+  depth: [/depth/image_raw, /k4a/depth/image_raw]
+  camera_info: [/ir/camera_info, /k4a/ir/camera_info]
+
+openni2:  # Xtion; depth needs depth_registration:=true
+  rgb: [/camera/rgb/image_raw]
+  depth: [/camera/depth_registered/image_raw]
+  camera_info: [/camera/rgb/camera_info]
+
+realsense:  # depth needs align_depth:=true; the second names are ROS 2's
+  rgb: [/camera/color/image_raw, /camera/camera/color/image_raw]
+  depth: [/camera/aligned_depth_to_color/image_raw, /camera/camera/aligned_depth_to_color/image_raw]
+  camera_info: [/camera/color/camera_info, /camera/camera/color/camera_info]
+
+realsense_ir:
+  rgb: [/camera/infra1/image_rect_raw, /camera/camera/infra1/image_rect_raw]
+  depth: [/camera/depth/image_rect_raw, /camera/camera/depth/image_rect_raw]
+  camera_info: [/camera/infra1/camera_info, /camera/camera/infra1/camera_info]
+
+webcam:  # usb_cam
+  rgb: [/usb_cam/image_raw]
+  depth: []
+  camera_info: [/usb_cam/camera_info]

@@ -1,0 +1,90 @@
+"""Whole image files, from disk or from a compressed message, decoded once their size has been checked."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from facs_au.errors import InputError
+from facs_au.frame import check_image_size
+
+SUFFIXES = frozenset(
+    (
+        ".avif",
+        ".bmp",
+        ".jfif",
+        ".jp2",
+        ".jpeg",
+        ".jpg",
+        ".pbm",
+        ".pgm",
+        ".png",
+        ".pnm",
+        ".ppm",
+        ".tif",
+        ".tiff",
+        ".webp",
+    )
+)
+MAX_FILE_BYTES = 1 << 29
+_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "JPEG2000", "AVIF")
+
+
+def decode_file(data: bytes | memoryview) -> np.ndarray:
+    """(H, W) or BGR (H, W, 3) pixels at the file's own bit depth, turned as its EXIF tag says."""
+    _check_header(io.BytesIO(data))
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+    except cv2.error:
+        pixels = None
+    if pixels is None:
+        raise InputError("the image is cut off or damaged")
+    return pixels
+
+
+def _check_header(file: BinaryIO) -> None:
+    # OpenCV cannot tell an image's size without decoding it; Pillow reads the header alone.
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            size = Image.open(file, formats=_FORMATS).size
+    except Image.DecompressionBombError as error:
+        raise InputError("the image has far more pixels than the limit") from error
+    except (OSError, ValueError, OverflowError) as error:
+        raise InputError("the image is damaged, or not in a known format") from error
+    check_image_size(*size)
+
+
+def read_file(path: Path) -> np.ndarray:
+    """`decode_file` for a file on disk."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return decode_file(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def as_image(pixels: np.ndarray) -> np.ndarray:
+    """Pixels as `Frame.image` takes them: 16-bit colour is cut to 8 bits, and 16-bit grey stays as infrared."""
+    if pixels.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"an image has 8 or 16 bits a channel, not {pixels.dtype}; is this depth?")
+    if pixels.ndim == 3 and pixels.dtype == np.uint16:
+        return cv2.convertScaleAbs(pixels, alpha=255 / 65535)
+    return pixels
+
+
+def as_depth(pixels: np.ndarray) -> np.ndarray:
+    """Pixels as `Frame.depth` takes them."""
+    if pixels.ndim != 2 or not (pixels.dtype == np.uint16 or pixels.dtype.kind == "f"):
+        channels = pixels.shape[2] if pixels.ndim == 3 else 1
+        raise InputError(
+            f"depth is one channel of 16-bit millimetres or float metres, not {channels} of {pixels.dtype}"
+        )
+    return pixels
