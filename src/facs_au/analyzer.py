@@ -110,14 +110,19 @@ class Analyzer:
         intensities = self.intensity.process(frame.stamp, features)
         return [Face(*results) for results in zip(tracks, features, intensities, strict=True)]
 
-    def calibrate(self, images: np.ndarray | Frame | Iterable[np.ndarray | Frame]) -> NeutralProfile:
-        """Take the largest face in these images as that person at rest, from now on. The profile can be saved."""
+    def calibrate(
+        self, images: np.ndarray | Frame | Iterable[np.ndarray | Frame], *, until_settled: bool = False
+    ) -> NeutralProfile:
+        """Take the largest face in these images as that person at rest, from now on. The profile can be saved.
+
+        until_settled: stop reading as soon as the entropy test finds the recording long enough.
+        """
         if isinstance(images, Frame) or (isinstance(images, np.ndarray) and images.ndim < 4):
             images = [images]
         tracker = Tracker(self.settings.landmarks, stills=True)
         frames = (image if isinstance(image, Frame) else Frame(image, 0.0) for image in images)
         faces = (face for frame in frames for face in tracker.process(frame)[:1])
-        profile = self.features.measure_rest(faces)
+        profile = self.features.measure_rest(faces, until_settled=until_settled)
         if profile is None:
             raise InputError("no face was found in the calibration images")
         self.features.load(profile)

@@ -8,6 +8,8 @@ State = TypeVar("State")
 # The tracker never gives an id to a second person or carries one over a jump in time, so state that is kept by id
 # needs no reset of its own. It only has to outlast the tracker's `keep_id_s`.
 FORGET_AFTER_FRAMES = 300
+FIRST_FRAME_S = 1 / 30
+LONGEST_FRAME_S = 0.5  # a frame after a longer gap stands for no more time than this
 
 
 class PerFace(Generic[State]):
@@ -31,5 +33,23 @@ class PerFace(Generic[State]):
             self._states = {face_id: entry for face_id, entry in self._states.items() if entry[1] > oldest}
         return states
 
+    def renew(self, face_id: int) -> State:
+        """Start a face's state afresh."""
+        state = self._make()
+        self._states[face_id] = state, self._frame
+        return state
+
     def clear(self) -> None:
         self._states.clear()
+
+
+class Clock:
+    """The time between one face's frames, from their stamps."""
+
+    def __init__(self) -> None:
+        self._stamp: float | None = None
+
+    def tick(self, stamp: float) -> float:
+        """Seconds since the last frame, to the microsecond: finer digits depend on the epoch, not on the recording."""
+        before, self._stamp = self._stamp, stamp
+        return FIRST_FRAME_S if before is None else min(max(round(stamp - before, 6), 0), LONGEST_FRAME_S)

@@ -1,0 +1,176 @@
+"""The feature stage: measure each face against that person's neutral face."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from facs_au.errors import InputError
+from facs_au.features.profile import NeutralProfile
+from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of
+from facs_au.features.recording import RestRecording
+from facs_au.features.rest import RestLearner
+from facs_au.model import Model
+from facs_au.per_face import Clock, PerFace
+from facs_au.results import Calibration, Features, Landmarks
+from facs_au.settings import NeutralSettings
+
+SAME_PERSON = 0.35  # least cosine between signatures
+RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
+MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
+
+
+class _Person:
+    def __init__(self, learner: RestLearner) -> None:
+        self.learner, self.clock = learner, Clock()
+        self.seen_s = 0.0
+        self._recent: np.ndarray | float = 0.0
+        self._usual: np.ndarray | float = 0.0
+
+    def note(self, reading: Reading, elapsed_s: float) -> None:
+        if reading.signature is not None:
+            seconds = elapsed_s * reading.confidence.min() ** 2
+            self.seen_s += seconds
+            self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
+            self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
+
+    def likeness(self, signature: np.ndarray | float | None) -> float:
+        if signature is None or not self.seen_s:
+            return 1.0
+        return float(np.dot(self._usual, signature) / (np.linalg.norm(self._usual) * np.linalg.norm(signature)))
+
+    @property
+    def replaced(self) -> bool:
+        return self.likeness(self._recent) < SAME_PERSON
+
+
+@dataclass
+class _Fixed:
+    profile: NeutralProfile
+    state: np.ndarray
+    signature: np.ndarray | None
+    owner: _Person | None
+
+
+class FeatureExtractor:
+    """Each face has a neutral face that is learned as it goes. One explicit profile can be in force besides; it
+    goes to the face that looks like it. With `stills` nothing is learned, and the profile goes to the likest face.
+    """
+
+    def __init__(self, model: Model, settings: NeutralSettings, *, stills: bool = False) -> None:
+        self._reader = Reader(model.part("features"))
+        self._settings, self._stills = settings, stills
+        self._people = PerFace(self._new_person)
+        self._largest: _Person | None = None
+        self._fixed: _Fixed | None = None
+        self._recording: RestRecording | None = None
+        self._recorded: _Person | None = None
+
+    @property
+    def fixed(self) -> NeutralProfile | None:
+        """The explicit profile in force."""
+        return self._fixed.profile if self._fixed else None
+
+    def process(self, stamp: float, faces: list[Landmarks]) -> list[Features]:
+        if self._stills:
+            self._people.clear()
+        people = self._people.step(face.id for face in faces)
+        readings = [self._reader(face) for face in faces]
+        for index, (face, reading) in enumerate(zip(faces, readings, strict=True)):
+            elapsed_s = people[index].clock.tick(stamp)
+            people[index].note(reading, elapsed_s)
+            if people[index].replaced:
+                people[index] = self._people.renew(face.id)
+            if self._settings.adapt and not self._stills:
+                people[index].learner.update(face, reading, elapsed_s)
+        self._largest = people[0] if people else None
+        self._record(faces, people)
+        owner = self._owner(people)
+        return [self._features(*each, owner) for each in zip(faces, readings, people, strict=True)]
+
+    def capture(self) -> None:
+        """Record the largest face at rest, until the entropy test passes or `freeze` is called."""
+        self._recording, self._recorded = RestRecording(), None
+
+    def freeze(self) -> None:
+        """Fix the neutral face as it is now."""
+        owner = self._recorded if self._recording else self._largest
+        profile = self.profile()
+        if profile is not self.fixed:
+            self._fix(profile, owner)
+
+    def reset_neutral(self) -> None:
+        """Forget every neutral face, explicit or learned."""
+        self._people.clear()
+        self._largest = self._fixed = self._recording = self._recorded = None
+
+    def profile(self) -> NeutralProfile:
+        """The capture so far, else the explicit profile, else what has been learned of the largest face."""
+        if self._recording and self._recording.frames:
+            return self._recording.profile()
+        if self._fixed:
+            return self._fixed.profile
+        if self._largest is None:
+            raise InputError("there is no face in view")
+        samples = tuple(self._largest.learner.samples)
+        if not samples:
+            raise InputError("the face has not been seen at rest yet; relax it, or start a capture")
+        return NeutralProfile(samples, len(samples), settled=False)
+
+    def load(self, profile: NeutralProfile) -> None:
+        self._fix(profile, None)
+
+    @staticmethod
+    def measure_rest(faces: Iterable[Landmarks], *, until_settled: bool = False) -> NeutralProfile | None:
+        """The profile of one person's resting frames; None if there are none."""
+        recording = RestRecording()
+        for face in faces:
+            recording.add(face)
+            if until_settled and recording.complete:
+                break
+        return recording.profile() if recording.frames else None
+
+    def _new_person(self) -> _Person:
+        return _Person(RestLearner(self._reader.state_regions, self._settings.memory_s))
+
+    def _fix(self, profile: NeutralProfile, owner: _Person | None) -> None:
+        readings = [self._reader(sample) for sample in profile.samples]
+        signatures = [reading.signature for reading in readings if reading.signature is not None]
+        state = np.median([reading.state for reading in readings], axis=0)
+        self._fixed = _Fixed(profile, state, np.mean(signatures, axis=0) if signatures else None, owner)
+        self._recording = self._recorded = None
+
+    def _record(self, faces: list[Landmarks], people: list[_Person]) -> None:
+        if self._recording is None or not people:
+            return
+        if self._recorded not in people:  # two people's frames are never mixed
+            self._recording, self._recorded = RestRecording(), people[0]
+        self._recording.add(faces[people.index(self._recorded)])
+        if self._recording.complete:
+            self._fix(self._recording.profile(), self._recorded)
+
+    def _owner(self, people: list[_Person]) -> _Person | None:
+        fixed = self._fixed
+        if fixed is None or not people:
+            return None
+        if fixed.owner in people:
+            return fixed.owner
+        likest = max(people, key=lambda person: person.likeness(fixed.signature))
+        likeness = likest.likeness(fixed.signature)
+        if likeness >= SAME_PERSON and likest.seen_s >= 4 * RECENT_S:
+            fixed.owner = likest
+        return likest if likeness >= SAME_PERSON or likest.seen_s < MIN_EVIDENCE_S or self._stills else None
+
+    def _features(self, face: Landmarks, reading: Reading, person: _Person, owner: _Person | None) -> Features:
+        if self._fixed and person is owner:
+            neutral, calibration = self._fixed.state, Calibration.FIXED
+        else:
+            neutral = person.learner.neutral(reading)
+            calibration = Calibration.LEARNED if person.learner.learned else Calibration.GUESSED
+        return Features(
+            id=face.id,
+            vector=feature_vectors(reading.state, neutral),
+            neutral_shape=shapes_of(neutral).astype(np.float32),
+            region_confidence=reading.confidence.astype(np.float32),
+            calibration=Calibration.CAPTURING if person is self._recorded else calibration,
+        )

@@ -1,0 +1,41 @@
+"""A person's neutral face, as it is saved."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from facs_au.errors import ModelError
+from facs_au.files import read_archive, write_archive
+from facs_au.results import CROP_SIZE, Landmarks
+
+KIND, FORMAT_VERSION = "neutral profile", 1
+MAX_SAMPLES = 16
+_FIELDS = [field.name for field in fields(Landmarks)]
+
+
+@dataclass(frozen=True, eq=False)
+class NeutralProfile:
+    """A few frames at rest, small grey crops included, rather than one model's numbers: so it suits every model."""
+
+    samples: tuple[Landmarks, ...]
+    frames: int  # how many it was chosen from
+    settled: bool  # whether the recording was long enough by the entropy test
+
+    def save(self, path: str | Path) -> None:
+        arrays = {name: np.array([getattr(sample, name) for sample in self.samples]) for name in _FIELDS}
+        write_archive(Path(path), KIND, FORMAT_VERSION, {"frames": self.frames, "settled": self.settled}, arrays)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "NeutralProfile":
+        header, arrays = read_archive(Path(path), KIND, FORMAT_VERSION)
+        try:
+            samples = tuple(Landmarks(*values) for values in zip(*(arrays[name] for name in _FIELDS), strict=True))
+            first = samples[0]
+            if (first.points_m.shape, first.crop.shape) != ((68, 3), (CROP_SIZE, CROP_SIZE)):
+                raise ValueError("arrays of the wrong shape")
+            if not all(np.isfinite(array).all() for array in arrays.values()):
+                raise ValueError("numbers that are not finite")
+            return cls(samples[:MAX_SAMPLES], int(header["frames"]), bool(header["settled"]))
+        except (IndexError, KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"the {KIND} {path} is damaged ({error}); calibrate again") from error

@@ -1,0 +1,82 @@
+"""What one frame says about a face, before its neutral face is known."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS
+from facs_au.errors import ModelError
+from facs_au.features.appearance import AppearanceNetwork
+from facs_au.features.distances import head_shape, variation_rates
+from facs_au.model import Part
+from facs_au.results import Landmarks
+from facs_au.rigid import rotation
+
+SHAPE_SIZE = 68 * 3
+HIDDEN_BELOW = 0.1  # the probability of being in view under which a region counts as not measured
+TURN_DEGREES, TURN_CONFIDENCE = (30, 60), (1.0, 0.05)  # by the angle between the face and the line of sight
+
+_REGION_OF_AU = {unit.number: REGIONS.index(unit.region) for unit in ACTION_UNITS}
+CHANNEL_REGIONS = np.array([_REGION_OF_AU[int(channel.lstrip("LR"))] for channel in CHANNELS])
+POINT_REGIONS = np.full(68, REGIONS.index("mouth"))
+POINT_REGIONS[17:27], POINT_REGIONS[36:48] = REGIONS.index("brows"), REGIONS.index("eyes")
+
+
+class Reading(NamedTuple):
+    state: np.ndarray  # the flat shape, then the appearance evidence, if the model has any
+    rest_guess: np.ndarray  # the state that this person is expected to have at rest
+    activity: np.ndarray  # (len(CHANNELS),) rough intensities that need no neutral face
+    confidence: np.ndarray  # (len(REGIONS),)
+    signature: np.ndarray | None  # unit vector, alike for one person
+
+
+class Reader:
+    """The part holds `displacement`, how each channel moves the shape, and either the appearance network or, for
+    a geometry-only model, `activity`, an affine map from the shape."""
+
+    def __init__(self, part: Part) -> None:
+        try:
+            self._displacement = part["displacement"].astype(float).reshape(len(CHANNELS), SHAPE_SIZE)
+            self._network = None if "activity" in part else AppearanceNetwork(part)
+            self._activity = part.get("activity", np.empty(0))
+        except (KeyError, IndexError, RuntimeError, ValueError) as error:
+            raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
+        self.state_regions = np.r_[POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else []].astype(int)
+
+    def __call__(self, face: Landmarks) -> Reading:
+        shape = head_shape(face).ravel()
+        confidence = np.full(len(REGIONS), face.confidence * np.interp(turn_of(face), TURN_DEGREES, TURN_CONFIDENCE))
+        if self._network is None:
+            activity = np.maximum(shape @ self._activity[:-1] + self._activity[-1], 0)
+            return Reading(shape, shape - activity @ self._displacement, activity, confidence, None)
+
+        if not face.descriptor.size:
+            raise ModelError("this model needs images, and these landmarks come without; use the model `geometry`")
+        evidence, at_rest, logits, signature = self._network(face.crop, face.descriptor)
+        activity = np.maximum(evidence - at_rest, 0)
+        in_view = 0.5 + 0.5 * np.tanh(logits / 2)
+        return Reading(
+            np.concatenate([shape, evidence]),
+            np.concatenate([shape - activity @ self._displacement, at_rest]),
+            activity,
+            confidence * in_view * (in_view >= HIDDEN_BELOW),
+            signature / (math.sqrt(signature @ signature) + 1e-9),
+        )
+
+
+def turn_of(face: Landmarks) -> float:
+    """Degrees between where the face points and the camera."""
+    cosine = rotation(face.angles)[:, 2] @ face.position_m / math.hypot(*face.position_m)
+    return math.degrees(math.acos(min(max(cosine, -1), 1)))
+
+
+def shapes_of(states: np.ndarray) -> np.ndarray:
+    """(..., n) -> (..., 68, 3)."""
+    return states[..., :SHAPE_SIZE].reshape(*states.shape[:-1], 68, 3)
+
+
+def feature_vectors(states: np.ndarray, neutrals: np.ndarray) -> np.ndarray:
+    """The distances' variation rates, then the change in appearance."""
+    rates = variation_rates(shapes_of(states), shapes_of(neutrals))
+    return np.concatenate([rates, (states - neutrals)[..., SHAPE_SIZE:]], axis=-1, dtype=np.float32)

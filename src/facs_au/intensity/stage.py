@@ -1,0 +1,83 @@
+"""The intensity stage: the RBF networks' outputs, steadied over time, with blinks told from longer closures."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS
+from facs_au.errors import ModelError, SettingsError
+from facs_au.intensity.bank import RBFBank
+from facs_au.model import Model
+from facs_au.per_face import Clock, PerFace
+from facs_au.results import Features, Intensities
+from facs_au.settings import IntensitySettings
+
+UNSMOOTHED_STEP = 1.5  # a change this large passes whole, so that a blink is not flattened
+OPEN_BELOW = 1.0  # AU43
+
+
+class _History:
+    def __init__(self) -> None:
+        self.clock = Clock()
+        self.values: np.ndarray | None = None
+        self.closing_since: float | None = None
+
+
+class IntensityEstimator:
+    """aus: the ones to estimate, by default all that the model knows."""
+
+    def __init__(
+        self, model: Model, settings: IntensitySettings, aus: Sequence[int] | None = None, *, stills: bool = False
+    ) -> None:
+        bank = RBFBank.from_part(model.part("intensity"))
+        network_of = {au: str(EYES_CLOSED if au == BLINK else au) for au in AUS}
+        known = [au for au in AUS if network_of[au] in bank.names]
+        if unknown := sorted(set(aus or ()) - set(known)):
+            raise SettingsError(f"the model has no AU {unknown[0]}; it has {', '.join(map(str, known))}")
+        self.aus = tuple(au for au in known if not aus or au in aus)
+        self.sided_aus = tuple(au for au in SIDED_AUS if au in self.aus and {f"L{au}", f"R{au}"} <= set(bank.names))
+        outputs = [network_of[au] for au in self.aus] + [f"{side}{au}" for side in "LR" for au in self.sided_aus]
+        names = list(dict.fromkeys(outputs))
+        self._bank, self._outputs = bank.select(names), [names.index(name) for name in outputs]
+        region_of = {unit.number: REGIONS.index(unit.region) for unit in ACTION_UNITS}
+        self._regions = np.array([region_of[au] for au in self.aus + 2 * self.sided_aus])
+        self._blink = self.aus.index(BLINK) if BLINK in self.aus else None
+        self._settings, self._stills = settings, stills
+        self._histories = PerFace(_History)
+
+    def process(self, stamp: float, faces: list[Features]) -> list[Intensities]:
+        if self._stills:
+            self._histories.clear()
+        histories = self._histories.step(face.id for face in faces)
+        return [self._estimate(stamp, face, history) for face, history in zip(faces, histories, strict=True)]
+
+    def _estimate(self, stamp: float, face: Features, history: _History) -> Intensities:
+        try:
+            values = self._bank.predict(face.vector)[self._outputs].clip(0, MAX_INTENSITY)
+        except ValueError as error:
+            raise ModelError(f"the {len(face.vector)} features come from another model than the networks") from error
+        elapsed_s = history.clock.tick(stamp)
+        if history.values is not None and self._settings.smoothing_s:
+            change = values - history.values
+            lag = math.exp(-elapsed_s / self._settings.smoothing_s) * np.maximum(1 - abs(change) / UNSMOOTHED_STEP, 0)
+            values = values - lag * change
+        history.values = values
+
+        confidence = face.region_confidence[self._regions]
+        shown = np.where(confidence > 0, values, np.nan).astype(np.float32)
+        if self._blink is not None:
+            if history.closing_since is None or shown[self._blink] < OPEN_BELOW:
+                history.closing_since = stamp
+            shown[self._blink] *= stamp - history.closing_since <= self._settings.max_blink_s + 1e-4
+        count, sides = len(self.aus), len(self.sided_aus)
+        return Intensities(
+            id=face.id,
+            aus=self.aus,
+            intensity=shown[:count],
+            confidence=confidence[:count],
+            sided_aus=self.sided_aus,
+            left=shown[count : count + sides],
+            right=shown[count + sides :],
+            calibration=face.calibration,
+        )

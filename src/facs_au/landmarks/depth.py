@@ -1,0 +1,52 @@
+"""Fit a depth image over the whole face: its distance, and a smooth correction of the mesh's relief."""
+
+import numpy as np
+
+from facs_au.landmarks.topology import SKIN
+
+MIN_POINTS, MIN_SHARE = 25, 0.3  # of the skin that faces the camera
+CUT_OFFS_M = (0.04, 0.02, 0.012)  # Tukey's biweight, narrowed as the fit settles
+STIFFNESS = np.diag([0, 0.5, 0.5, 4, 8, 8, 8, 8])  # how many points' worth of evidence a term needs to move halfway
+MAX_CORRECTION_M = 0.013  # RMS. Past it, what the camera measured is not shaped like this face: only its range counts
+
+
+class DepthFit:
+    def __init__(self, head_m: np.ndarray) -> None:
+        """head_m: (478, 3) the average head."""
+        x, y, z = ((head_m - head_m.mean(0)) / 0.04).T
+        nose = np.exp(-np.square(head_m - head_m[4]).sum(1) / 0.02**2)
+        terms = np.column_stack([x, y, z, x * x / 2, y * y / 2, x * y / 2, 2 * nose])
+        self._terms = np.insert(terms - terms[SKIN].mean(0), 0, 1, axis=1)
+        # Near enough to the skin's normals to tell the near side of a turned head from the far one.
+        outward = head_m[SKIN] - (0, 0, 0.05)
+        self._outward = outward / np.linalg.norm(outward, axis=1, keepdims=True)
+
+    def __call__(
+        self, depth: np.ndarray, pixels: np.ndarray, unit_z: np.ndarray, towards_camera: np.ndarray
+    ) -> np.ndarray | None:
+        """The factor (478,) that takes each point from a head at range 1 to its place; None if depth is no use.
+
+        pixels: (478, 2) in the depth image. towards_camera: unit vector in the head's frame.
+        """
+        seen = SKIN[self._outward @ towards_camera > 0.25]
+        columns, rows = np.floor(pixels[seen] + 0.5).astype(int).T
+        inside = (columns >= 0) & (columns < depth.shape[1]) & (rows >= 0) & (rows < depth.shape[0])
+        measured = depth[rows[inside], columns[inside]] * (0.001 if depth.dtype == np.uint16 else 1.0)
+        valid = (measured > 0) & (measured < np.inf)
+        enough = max(MIN_POINTS, MIN_SHARE * len(seen))
+        used = seen[inside][valid]
+        if len(used) < enough:
+            return None
+
+        ranges, terms = measured[valid] / unit_z[used], self._terms[used]
+        median = np.partition(ranges, len(ranges) // 2)[len(ranges) // 2]
+        misfit, noise = ranges - median, max(1.0, (median / 1.5) ** 2)
+        for cut_off in CUT_OFFS_M:
+            weights = np.square(np.maximum(1 - np.square(misfit / (cut_off * noise)), 0))
+            if np.count_nonzero(weights) < enough:
+                return None
+            weighted = terms.T * weights
+            solution = np.linalg.solve(weighted @ terms + STIFFNESS * noise, weighted @ ranges)
+            misfit = ranges - terms @ solution
+        factors = self._terms @ solution
+        return factors if factors[SKIN].std() < MAX_CORRECTION_M else np.full(len(factors), median)
