@@ -1,0 +1,98 @@
+"""All AUs' networks stacked, so that a frame takes a few large products instead of many small ones."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from facs_au.errors import ModelError
+from facs_au.intensity.network import Network, contain, finish_gaussians, half_square
+from facs_au.model import Part
+
+BATCH = 256  # frames at a time: every neuron's response to each is held at once
+
+
+class Fitted(Protocol):
+    network_: Network
+
+
+class RBFBank:
+    """Named networks, with each of `Network`'s arrays stacked along a new first axis."""
+
+    def __init__(self, names: Sequence[str], stacked: Network) -> None:
+        self.names = tuple(names)
+        self._stacked = stacked = Network(*(np.ascontiguousarray(array, np.float32) for array in stacked))
+        self._projection = stacked.projection.reshape(stacked.offset.size, self.n_features).T
+        self._reach = stacked.reach.transpose(1, 0, 2)[:, :, None].copy()
+        self._centres = stacked.centres.transpose(0, 2, 1).copy()
+        self._centre_terms = half_square(stacked.centres)[:, None]
+
+    @property
+    def n_features(self) -> int:
+        return self._stacked.projection.shape[2]
+
+    @classmethod
+    def from_networks(cls, names: Sequence[str], networks: Sequence[Fitted]) -> "RBFBank":
+        """Stack fitted `RBFRegressor`s. Zeros pad the smaller ones, and change no output."""
+        if not networks or len(names) != len(networks) or len({n.network_.projection.shape[1] for n in networks}) > 1:
+            raise ValueError("a bank needs one network for each name, all over the same features")
+        fields = zip(*(fitted.network_ for fitted in networks), strict=True)
+        return cls(names, Network(*map(_stack_padded, fields)))
+
+    @classmethod
+    def from_part(cls, part: Part) -> "RBFBank":
+        missing = [key for key in ("names", *Network._fields) if key not in part]
+        if missing:
+            raise ModelError(f"the model's RBF networks lack {', '.join(missing)}")
+        names, stacked = part["names"], Network(*(part[key] for key in Network._fields))
+        if not _consistent(names, stacked):
+            raise ModelError("the model's RBF networks are damaged: their arrays do not fit together")
+        return cls(names.tolist(), stacked)
+
+    def to_part(self) -> Part:
+        return {"names": np.array(self.names), **self._stacked._asdict()}
+
+    def select(self, names: Sequence[str]) -> "RBFBank":
+        """A bank of these networks alone, in this order."""
+        unknown = [name for name in names if name not in self.names]
+        if unknown:
+            raise ModelError(f"the model has no network for AU {', '.join(unknown)}")
+        rows = [self.names.index(name) for name in names]
+        return RBFBank(names, Network(*(array[rows] for array in self._stacked)))
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        """(d,) or (n, d) features to (len(names),) or (n, len(names)) outputs, each within its labels' range."""
+        x = np.asarray(x, np.float32)
+        if x.shape[-1] != self.n_features:
+            raise ModelError(f"the RBF networks take {self.n_features} features, not {x.shape[-1]}")
+        if x.ndim == 1:
+            return self._predict(x[None])[0]
+        return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x) or 1, BATCH)])
+
+    def _predict(self, x: np.ndarray) -> np.ndarray:
+        nets = self._stacked
+        points = (x @ self._projection).reshape(len(x), *nets.offset.shape) - nets.offset
+        points = contain(points.transpose(1, 0, 2), self._reach)  # (networks, n, k)
+        exponent = points @ self._centres
+        exponent -= self._centre_terms
+        output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]
+        return np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
+
+
+def _stack_padded(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    stack = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), np.float32)
+    for row, array in enumerate(arrays):
+        stack[row, ...][tuple(slice(size) for size in array.shape)] = array
+    return stack
+
+
+def _consistent(names: np.ndarray, stacked: Network) -> bool:
+    if names.dtype.kind != "U" or stacked.projection.ndim != 3 or stacked.weights.ndim != 2:
+        return False
+    count, k, d = stacked.projection.shape
+    m = stacked.weights.shape[1]
+    shapes = ((k, d), (k,), (2, k), (m, k), (m,), (k,), (), (2,))
+    return names.shape == (count,) and all(
+        array.shape == (count, *shape) and array.dtype.kind == "f" and np.isfinite(array).all()
+        for array, shape in zip(stacked, shapes, strict=True)
+    )
