@@ -1,70 +1,48 @@
 """Whole image files, from disk or from a compressed message, decoded once their size has been checked."""
 
 import io
-import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 import cv2
+import imagesize
 import numpy as np
-from PIL import Image
 
 from facs_au.errors import InputError
 from facs_au.frame import check_image_size
 
-SUFFIXES = frozenset(
-    (
-        ".avif",
-        ".bmp",
-        ".jfif",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".pbm",
-        ".pgm",
-        ".png",
-        ".pnm",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    )
-)
 MAX_FILE_BYTES = 1 << 29
-_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "JPEG2000", "AVIF")
+_DAMAGED = "the image is cut off or damaged"
 
 
 def decode_file(data: bytes | memoryview) -> np.ndarray:
     """(H, W) or BGR (H, W, 3) pixels at the file's own bit depth, turned as its EXIF tag says."""
-    _check_header(io.BytesIO(data))
+    _check_whole_and_size(bytes(data))
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     except cv2.error:
         pixels = None
     if pixels is None:
-        raise InputError("the image is cut off or damaged")
+        raise InputError(_DAMAGED)
     return pixels
 
 
-def _check_header(file: BinaryIO) -> None:
-    # OpenCV cannot tell an image's size without decoding it; Pillow reads the header alone.
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            size = Image.open(file, formats=_FORMATS).size
-    except Image.DecompressionBombError as error:
-        raise InputError("the image has far more pixels than the limit") from error
-    except (OSError, ValueError, OverflowError) as error:
-        raise InputError("the image is damaged, or not in a known format") from error
-    check_image_size(*size)
+def _check_whole_and_size(data: bytes) -> None:
+    # OpenCV cannot tell an image's size without decoding it.
+    width, height = imagesize.get(io.BytesIO(data), exif_rotation=False)
+    if width < 0:
+        raise InputError("the image is damaged, or not in a known format")
+    check_image_size(width, height)
+    if data.startswith(b"\x89PNG") and data.rfind(b"IEND") < 0:  # libpng would print a line of its own each time
+        raise InputError(_DAMAGED)
 
 
-def read_file(path: Path) -> np.ndarray:
-    """`decode_file` for a file on disk."""
+def read_file(path: Path, convert: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A file on disk, decoded and passed through `as_image` or `as_depth`. Errors name the file."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        return decode_file(path.read_bytes())
+        return convert(decode_file(path.read_bytes()))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except InputError as error:

@@ -1,0 +1,69 @@
+"""The options that several subcommands share."""
+
+import argparse
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+from facs_au.errors import InputError
+from facs_au.frame import Camera
+from facs_au.sources import SourceOptions
+from facs_au.sources.opening import FOLDER_FPS
+from facs_au.sources.presets import Topics
+
+INPUT_HELP = "a video, an image, a folder of images, a ROS 1 or ROS 2 bag, or a camera's number"
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("input").add_argument
+    add("--depth", type=Path, metavar="DIR", help="16-bit millimetre images with the names of the input's images")
+    add("--intrinsics", type=_camera, metavar="FX,FY,CX,CY", help="in pixels; replaces a bag's camera_info")
+    add("--fps", type=_rate, metavar="N", help=f"a folder's frame rate (default: {FOLDER_FPS:g})")
+    add = parser.add_argument_group("a bag's topics, where they are not found unaided").add_argument
+    add("--camera", metavar="PRESET", help="a driver's preset, such as kinect1, kinect2, azure or realsense")
+    add("--rgb-topic", metavar="TOPIC", help="the colour or infrared images")
+    add("--depth-topic", metavar="TOPIC", help="depth registered to them, or none")
+    add("--info-topic", metavar="TOPIC", help="their camera_info, or none")
+
+
+def source_options(args: argparse.Namespace) -> SourceOptions:
+    topics = Topics(args.rgb_topic, args.depth_topic, args.info_topic)
+    return SourceOptions(camera=args.intrinsics, depth=args.depth, fps=args.fps, preset=args.camera, topics=topics)
+
+
+def add_analyzer_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="FILE", help="a model file, or a bundled model: default or geometry")
+    parser.add_argument("--settings", type=Path, metavar="YAML", help="the settings to change")
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Raise if `output` is one of the inputs, or a file of an input folder other than an earlier result."""
+    try:
+        if not output.is_file():
+            return
+        for path in (Path(name) for name in inputs if name and Path(name).exists()):
+            inside = output.parent.samefile(path) and output.suffix.lower() not in (".csv", ".npz")
+            if inside or output.samefile(path):
+                raise InputError(f"the output {output} would overwrite the input {path}")
+    except OSError as error:
+        raise InputError(f"cannot use {error.filename}: {error.strerror}") from error
+
+
+def _camera(text: str) -> Camera:
+    try:
+        fx, fy, cx, cy = map(float, text.split(","))
+        return Camera(fx, fy, cx, cy)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"give four numbers, such as 525,525,319.5,239.5, not {text!r}") from error
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text)
+    except ValueError:
+        rate = math.nan
+    if not 1e-6 <= rate <= 1e6:
+        raise argparse.ArgumentTypeError(f"give a number of frames a second above 0, not {text!r}")
+    return rate

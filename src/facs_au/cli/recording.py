@@ -1,0 +1,109 @@
+"""The work on one recording: from its source, through the Analyzer, to a CSV."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+
+from facs_au.analyzer import Analyzer
+from facs_au.cli.console import progress
+from facs_au.cli.options import refuse_overwriting
+from facs_au.errors import FacsAuError, InputError
+from facs_au.frame import Frame
+from facs_au.output.growing_file import GrowingFile
+from facs_au.output.table import HEADER, format_rows
+from facs_au.sources import SourceOptions, Unreadable, open_source
+from facs_au.sources.kinds import is_image
+from facs_au.sources.source import Reading, log
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    source: SourceOptions = field(default_factory=SourceOptions)
+    model: str | Path | None = None
+    settings: Path | None = None
+    neutral: Path | None = None  # an image or a profile
+    stills: bool = False
+
+
+@dataclass
+class Outcome:
+    written_to: Path  # beside the output, if the run stopped early and there was an earlier one
+    frames: int = 0
+    with_face: int = 0
+    unreadable: int = 0
+    stopped_by: FacsAuError | KeyboardInterrupt | None = None  # None when the run is complete
+
+
+def process_recording(location: str | Path, output: Path, options: RunOptions, *, show: bool = False) -> Outcome:
+    """Write the recording's CSV, with a progress bar if `show`.
+
+    A failure before the first row raises and leaves no file. After it, the outcome names the cause.
+    """
+    refuse_overwriting(output, (location, options.source.depth, options.model, options.settings, options.neutral))
+    with open_source(location, options.source) as source, GrowingFile(output) as file:
+        leading = _up_to_first_frame(source.readings, location)
+        analyzer = _analyzer(Path(location), options, leading[-1])
+        readings = chain(leading, source.readings)
+        outcome = Outcome(file.written_to)
+        try:
+            _write(progress(readings, source.count) if show else readings, analyzer, file, outcome)
+        except (FacsAuError, KeyboardInterrupt) as cause:
+            if not outcome.frames:
+                raise
+            if not (source.live and isinstance(cause, KeyboardInterrupt)):  # a camera has no other end
+                return replace(outcome, stopped_by=cause)
+        file.complete()
+        return replace(outcome, written_to=file.written_to)
+
+
+def _write(readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, outcome: Outcome) -> None:
+    start, header = 0.0, HEADER
+    for number, reading in enumerate(readings, 1):
+        if number == 1:
+            start = reading.stamp
+        if isinstance(reading, Unreadable):
+            log.warning("frame %d is skipped: %s", number, reading.reason)
+            outcome.unreadable += 1
+            faces = []
+        else:
+            faces = analyzer.process_frame(reading)
+        file.write(header + format_rows(number, reading.stamp - start, reading.stamp, faces))
+        header = ""
+        outcome.frames = number
+        outcome.with_face += bool(faces)
+
+
+def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:
+    """Read ahead, so that an input of which nothing can be read is an error and not a table of empty rows."""
+    unreadable: list[Unreadable] = []
+    for reading in readings:
+        if isinstance(reading, Frame):
+            return [*unreadable, reading]
+        unreadable.append(reading)
+    raise InputError(unreadable[0].reason if unreadable else f"there are no frames in {location}")
+
+
+def _analyzer(location: Path, options: RunOptions, first: Reading) -> Analyzer:
+    neutral = options.neutral
+    if neutral is None or not is_image(neutral):
+        return Analyzer(options.model, options.settings, neutral=neutral, stills=options.stills)
+    frame = _neutral_frame(neutral, location, options.source, first)
+    analyzer = Analyzer(options.model, options.settings, stills=options.stills)
+    try:
+        analyzer.calibrate(frame)
+    except InputError as error:
+        raise InputError(f"--neutral {neutral}: {error}") from error
+    return analyzer
+
+
+def _neutral_frame(image: Path, location: Path, options: SourceOptions, first: Reading) -> Frame:
+    from facs_au.sources.images import depth_files, read_frame
+
+    depth = None
+    if options.depth and location.is_dir() and image.is_file() and image.parent.samefile(location):
+        depth = depth_files(options.depth).get(image.stem)
+    frame = read_frame(image, 0.0, options.camera, depth)
+    if isinstance(first, Frame) and first.image.shape[:2] == frame.image.shape[:2]:
+        return replace(frame, camera=first.camera)  # a bag brings its own
+    return frame

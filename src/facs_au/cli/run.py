@@ -1,0 +1,36 @@
+"""`facs-au run`: one recording to one CSV."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from facs_au.cli import INCOMPLETE, INTERRUPTED
+from facs_au.cli.console import say
+from facs_au.cli.options import INPUT_HELP, add_analyzer_arguments, add_source_arguments, source_options
+from facs_au.cli.recording import RunOptions, process_recording
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", metavar="INPUT", help=INPUT_HELP)
+    add("-o", "--output", type=Path, required=True, metavar="OUT.csv", help="the CSV, or - for standard output")
+    add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
+    add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
+    add_analyzer_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    options = RunOptions(
+        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
+    )
+    outcome = process_recording(args.input, args.output, options, show=True)
+    if outcome.stopped_by is not None:
+        interrupted = isinstance(outcome.stopped_by, KeyboardInterrupt)
+        cause = "interrupted" if interrupted else outcome.stopped_by
+        say(f"incomplete: {cause}; the first {outcome.frames} frames are in {outcome.written_to}")
+        return INTERRUPTED if interrupted else INCOMPLETE
+    if outcome.unreadable or not outcome.with_face or sys.stderr.isatty():
+        unreadable = f", {outcome.unreadable} unreadable" if outcome.unreadable else ""
+        say(f"{outcome.written_to}: a face in {outcome.with_face} of {outcome.frames} frames{unreadable}")
+    return 0

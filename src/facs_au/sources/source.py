@@ -1,0 +1,49 @@
+"""What every reader hands out."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from facs_au.frame import Frame
+
+log = logging.getLogger("facs_au.sources")
+
+
+class Unreadable(NamedTuple):
+    """Stands in the place of a frame that could not be decoded, so that the later ones keep their numbers."""
+
+    stamp: float
+    reason: str
+
+
+Reading = Frame | Unreadable
+Readings = Generator[Reading, None, None]
+
+
+@dataclass(frozen=True)
+class Source:
+    """An open recording or camera, to be read once. Iterate over it for its frames; use `with` to stop early.
+
+    A recording that is cut off yields what it has, and then raises `InputError`.
+    """
+
+    readings: Readings  # the frames, with the unreadable ones in their places
+    count: int | None = None  # how many to expect, if known
+    live: bool = False
+    release: Callable[[], object] = lambda: None
+
+    def __iter__(self) -> Iterator[Frame]:
+        with self:
+            for reading in self.readings:
+                if isinstance(reading, Unreadable):
+                    log.warning("skipped a frame: %s", reading.reason)
+                else:
+                    yield reading
+
+    def __enter__(self) -> "Source":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.readings.close()
+        self.release()

@@ -1,0 +1,77 @@
+import csv
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from facs_au.aus import AUS
+from facs_au.output.table import COLUMNS, HEADER, format_rows
+from facs_au.results import Calibration
+
+
+def face(face_id=7):
+    points = np.arange(68 * 3, dtype=np.float32).reshape(68, 3)
+    track = SimpleNamespace(
+        confidence=0.9,
+        gaze=np.array([0.5, -0.5, -math.sqrt(0.5)]),
+        position_m=np.array([0.01, -0.02, 0.8]),
+        angles=np.array([0.1, 0.2, 0.3]),
+        pixels=points[:, :2],
+        points_m=points / 1000,
+        depth_used=True,
+    )
+    return SimpleNamespace(
+        id=face_id,
+        track=track,
+        intensity={1: 0.0, 12: 2.3456, 25: math.nan},
+        active={1: False, 12: True, 25: False},
+        confidence={1: 1.0, 12: 0.75, 25: 0.0},
+        left={12: 3.0},
+        right={12: 1.5},
+        calibration=Calibration.FIXED,
+    )
+
+
+def rows(*faces):
+    return list(csv.DictReader((HEADER + format_rows(3, 0.1, 1_700_000_000.1, faces)).splitlines()))
+
+
+def test_cells_have_openfaces_units():
+    (row,) = rows(face())
+    expected = {
+        **{"frame": 3, "face_id": 7, "timestamp": 0.1, "confidence": 0.9, "success": 1, "stamp": 1_700_000_000.1},
+        **{"gaze_angle_x": 0.6155, "gaze_angle_y": -0.6155, "pose_Tx": 10, "pose_Ty": -20, "pose_Tz": 800},
+        **{"pose_Rx": 0.1, "pose_Rz": 0.3, "x_1": 3, "y_1": 4, "X_67": 201, "Y_67": 202, "Z_67": 203},
+        **{"AU01_r": 0, "AU12_r": 2.3456, "left_au12": 3, "right_au12": 1.5, "confidence_au12": 0.75},
+    }
+    assert {name: float(row[name]) for name in expected} == pytest.approx(expected, abs=1e-4, rel=0)
+    assert [row[name] for name in ("AU01_c", "AU12_c", "depth_used", "calibration")] == ["0", "1", "1", "fixed"]
+
+
+def test_an_au_that_is_hidden_or_not_in_the_model_has_empty_cells():
+    (row,) = rows(face())
+    assert [row[name] for name in ("AU25_r", "AU25_c", "AU04_r", "AU04_c", "left_au02")] == [""] * 5
+
+
+def test_a_frame_without_a_face_has_one_row_without_measurements():
+    (row,) = rows()
+    assert None not in row.values()
+    filled = {name: float(cell) for name, cell in row.items() if cell}
+    assert filled == {"frame": 3, "timestamp": 0.1, "success": 0, "stamp": 1_700_000_000.1}
+
+
+def test_each_face_has_a_row():
+    assert [row["face_id"] for row in rows(face(2), face(0))] == ["2", "0"]
+
+
+def test_our_own_columns_are_not_taken_for_openfaces():
+    taken = [name for name in COLUMNS if "AU" in name or name.endswith(("_r", "_c"))]
+    assert taken == [f"AU{au:02}_{kind}" for kind in "rc" for au in AUS]
+
+
+def test_shared_columns_have_the_names_and_order_of_a_real_openface_file(shared):
+    with (shared / "real" / "other" / "openface_2x_expressions.csv").open() as file:
+        theirs = next(csv.reader(file, skipinitialspace=True))
+    common = [name for name in theirs if name in COLUMNS]
+    assert common == [name for name in COLUMNS if name in theirs] and len(common) > 5 * 68 + 40
