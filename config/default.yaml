@@ -14,3 +14,9 @@ neutral:
 intensity:
   smoothing_s: 0.06         # time constant for small changes; large ones pass at once, and 0 turns it off
   max_blink_s: 0.5          # a longer closure is AU43 alone, no longer AU45
+
+activation:
+  threshold: 0.5            # an AU turns active at this probability
+  hysteresis: 0.15          # and inactive this far below it
+  landmark_constraint: true # draw the landmarks towards the shape that the likely AUs make
+  au_constraint: true       # draw the probabilities towards what the landmarks' shape suggests

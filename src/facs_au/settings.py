@@ -37,10 +37,18 @@ class IntensitySettings(Section, frozen=True):
     max_blink_s: Seconds
 
 
+class ActivationSettings(Section, frozen=True):
+    threshold: Share
+    hysteresis: Share
+    landmark_constraint: bool
+    au_constraint: bool
+
+
 class Settings(Section, frozen=True):
     landmarks: LandmarkSettings
     neutral: NeutralSettings
     intensity: IntensitySettings
+    activation: ActivationSettings
 
 
 def load_settings(changes: str | Path | Mapping[str, Any] | None = None) -> Settings:
