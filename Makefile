@@ -1,0 +1,42 @@
+SHELL := /bin/bash
+MAKEFLAGS += --no-print-directory
+
+# ROS's packages belong to the Python beside roslaunch, or else to the system's; the first on PATH may be neither.
+PYTHON ?= $(firstword $(realpath $(dir $(shell command -v roslaunch || echo /usr/bin/))python3) /usr/bin/python3)
+
+ROS_PACKAGES := ros-core catkin cmake g++ python3-venv rosbash python3-rospy python3-roslz4 python3-tf2-ros \
+	python3-diagnostic-msgs python3-sensor-msgs python3-std-srvs ros-message-generation \
+	ros-geometry-msgs ros-sensor-msgs ros-std-msgs libgeometry-msgs-dev libsensor-msgs-dev libstd-msgs-dev
+TEST_PACKAGES := git python3-cv-bridge
+
+VENV := scripts/venv.sh $(PYTHON) .venv
+SOURCED := source .catkin/devel/setup.bash &&
+
+.PHONY: setup setup-test demo lint test test-install bench
+
+setup:
+	@scripts/apt.sh $(ROS_PACKAGES)
+	@$(VENV) --editable .
+	@scripts/build.sh
+	@.venv/bin/python -c "from facs_au.landmarks.weights import fetch; fetch()"
+
+setup-test: setup
+	@scripts/apt.sh $(TEST_PACKAGES)
+	@$(VENV) --editable '.[test]'
+
+demo: setup
+	@$(SOURCED) .venv/bin/python scripts/demo.py
+
+lint: setup-test
+	.venv/bin/ruff check .
+	.venv/bin/mypy
+
+test: lint
+	$(SOURCED) .venv/bin/pytest -m "not install"
+
+# Installs the package as users do, into new environments, so it downloads every dependency again.
+test-install: setup-test
+	.venv/bin/pytest -m install
+
+bench: setup-test
+	$(SOURCED) .venv/bin/python benchmarks/run.py

@@ -1,0 +1,2 @@
+Header header         # the image's
+AUActivation[] faces  # largest first; empty when the image shows none

@@ -1,0 +1,1 @@
+"""The ROS nodes: thin shells over the stages, and the only place that imports rospy."""

@@ -1,0 +1,42 @@
+"""Checks a launch's arguments before any node starts.
+
+roslaunch runs this while it reads the launch file, and stops with a non-zero status if it fails. A node could not do
+that: it either respawns for ever on a bad file, or may never be killed.
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+
+import msgspec
+
+from facs_au.analyzer import Analyzer
+from facs_au.errors import FacsAuError, InputError
+from facs_au.ros.camera import camera_topics
+from facs_au.ros.options import Options
+from facs_au.ros.player import open_recording
+from facs_au.ros.steps.intensity import make_estimator
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Takes NAME=VALUE arguments, and prints the nodes' parameters."""
+    try:
+        options = Options.parse(dict(argument.split("=", 1) for argument in arguments)).with_absolute_paths()
+        _try_out(options)
+    except FacsAuError as error:
+        print(f"facs_au: {error}", file=sys.stderr)
+        return 1
+    print(json.dumps(msgspec.to_builtins(options), ensure_ascii=False))
+    return 0
+
+
+def _try_out(options: Options) -> None:
+    if options.recording:
+        with open_recording(options) as source:
+            if next(source.readings, None) is None:
+                raise InputError(f"{options.recording} has no images")
+    else:
+        camera_topics(options)
+    if options.aus != "":
+        make_estimator(options)
+    Analyzer(options.model or None, options.settings or None, neutral=options.neutral or None)

@@ -1,0 +1,72 @@
+"""What a launch's arguments choose. All nodes read it from the parameters under `facs_au`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import rospy
+
+from facs_au.errors import SettingsError
+from facs_au.model import Model
+from facs_au.settings import Settings, load_settings
+
+NAMESPACE = "facs_au"
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The launch arguments of the same names, which launch/pipeline.launch describes. Empty means not given."""
+
+    camera: str = ""
+    rgb: str = ""
+    depth: str = ""
+    camera_info: str = ""
+    bag: str = ""
+    video: str = ""
+    speed: Annotated[float, msgspec.Meta(ge=0)] = 1.0
+    model: str = ""
+    settings: str = ""
+    neutral: str = ""
+    aus: str | int | tuple[int, ...] = ""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> "Options":
+        try:
+            return msgspec.convert({key: value for key, value in values.items() if value != ""}, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise SettingsError(str(error).replace("`$.", "`")) from error
+
+    @classmethod
+    def from_parameters(cls) -> "Options":
+        """The launch's options, with the node's private parameters on top."""
+        values = {**rospy.get_param(NAMESPACE, {}), **rospy.get_param("~", {})}
+        return cls.parse({key: value for key, value in values.items() if key in cls.__struct_fields__})
+
+    @property
+    def recording(self) -> str:
+        """The file to play, if any."""
+        return self.bag or self.video
+
+    def chosen_aus(self) -> tuple[int, ...] | None:
+        """From a number, a list, or text such as "12", "6,12" or "[AU06, AU12]"; None for all."""
+        if not isinstance(self.aus, str):
+            return ((self.aus,) if isinstance(self.aus, int) else self.aus) or None
+        words = [word.removeprefix("au") for word in re.findall(r"[^\s,\[\]]+", self.aus.lower())]
+        if not all(word.isdecimal() for word in words):
+            raise SettingsError(f"aus takes AU numbers such as 6,12 and not {self.aus!r}")
+        return tuple(map(int, words)) or None
+
+    def load_model(self) -> Model:
+        return Model.load(self.model or None)
+
+    def load_settings(self) -> Settings:
+        return load_settings(self.settings or None)
+
+    def with_absolute_paths(self) -> "Options":
+        """For nodes, whose working directory is not the user's. What is no file, as a bundled model's name, stays."""
+        paths = {name: getattr(self, name) for name in ("bag", "video", "model", "settings", "neutral")}
+        found = {name: Path(text).expanduser() for name, text in paths.items() if text}
+        return msgspec.structs.replace(
+            self, **{name: str(path.absolute()) for name, path in found.items() if path.exists()}
+        )
