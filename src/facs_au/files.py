@@ -31,12 +31,18 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_archive(
-    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    path: Path,
+    kind: str,
+    version: int,
+    header: Mapping[str, Any],
+    arrays: Mapping[str, np.ndarray],
+    *,
+    compress: bool = True,
 ) -> None:
     """Write a NumPy archive whose member `header` is JSON that names its kind and format version."""
     text = json.dumps({"kind": kind, "version": version, **header})
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, header=np.array(text), **arrays)
+        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, header=np.array(text), **arrays)
 
 
 def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -16,9 +16,11 @@ from facs_au.errors import FacsAuError
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
     "calibrate": "make a person's neutral profile, or control a running pipeline's calibration",
+    "synth": "render labelled RGB-D stills or sequences from a rig and portraits",
+    "train": "fit a model to labelled faces",
 }
 # The extra of pyproject.toml that brings each optional package.
-EXTRAS = {"numba": "train", "scipy": "train", "sklearn": "train", "onnx": "appearance", "torch": "appearance"}
+EXTRAS = {"numba": "train", "scipy": "train", "sklearn": "train", "threadpoolctl": "train", "torch": "appearance"}
 
 FAILED, MISUSED, INCOMPLETE = 1, 2, 3
 INTERRUPTED, READER_GONE = 128 + signal.SIGINT, 128 + signal.SIGPIPE

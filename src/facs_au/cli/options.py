@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from facs_au.errors import InputError
@@ -57,6 +57,20 @@ def _camera(text: str) -> Camera:
         raise argparse.ArgumentTypeError(f"give four numbers, such as 525,525,319.5,239.5, not {text!r}") from error
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def add_work_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=whole_number(0), default=0, metavar="N", help="default: %(default)s")
+    parser.add_argument("--jobs", type=whole_number(1), metavar="N", help="processes (default: one per core)")
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} up, not {text!r}")
+        return int(text)
+
+    return parse
 
 
 def _rate(text: str) -> float:

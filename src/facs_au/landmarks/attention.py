@@ -42,7 +42,7 @@ class AttentionMesh:
     def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
         """(192, 192, 3) float32 from 0 to 1 -> (478, 3) points in its pixels, face logit, flat embedding."""
         rough, logit, feature_map, trunk_embedding = self._trunk(rgb[None])
-        points = np.empty((MESH_POINTS, 3), np.float32)
+        points = np.zeros((MESH_POINTS, 3), np.float32)
         points[:RIGHT_IRIS] = rough.reshape(-1, 3)
         boxes = _boxes(points[:, :2] * (MAP_SIZE / INPUT_SIZE))
         outputs = self._branches(*_cut(feature_map[0], boxes))

@@ -1,0 +1,30 @@
+"""`facs-au synth`: labelled RGB-D frames from a rig and portraits."""
+
+import argparse
+from pathlib import Path
+
+from facs_au.cli.console import say
+from facs_au.cli.options import add_work_arguments, whole_number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rigs", type=Path, required=True, metavar="DIR", help="holds ict_facekit.npz and makehuman_head.npz")
+    add("--portraits", type=Path, required=True, metavar="DIR", help="holds NAME_neutral.jpg and NAME_smile.jpg")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="gets a folder per person; run again to resume")
+    add("--people", type=whole_number(1), default=100, metavar="N", help="default: %(default)s")
+    add("--frames", type=whole_number(1), default=40, metavar="N", help="per person (default: %(default)s)")
+    add("--sequences", action="store_true", help="30 fps VGA recordings instead of unrelated stills")
+    add("--as-photographed", action="store_true", help="each person is one portrait, not a new mix of several")
+    add("--plain", action="store_true", help="stills with nothing before the face, and turns of 45° at most")
+    add("--unseen-rig", action="store_true", help="move the faces with facshuman_aus.npz; for tests only")
+    add("--credit", default="", metavar="TEXT", help="whose data this is; models that learn from it keep the text")
+    add_work_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from facs_au.datasets.synth import Recipe, synthesise
+
+    recipe = Recipe(args.frames, args.seed, args.as_photographed, args.sequences, args.plain, args.unseen_rig)
+    synthesise(args.rigs, args.portraits, args.output, args.people, recipe, args.credit, args.jobs)
+    say(f"{args.people} people of {args.frames} frames are in {args.output}")

@@ -1,0 +1,39 @@
+"""What every labelled set is read into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from facs_au.frame import Frame
+
+
+class Truth(NamedTuple):
+    """What only a renderer knows."""
+
+    pixels: np.ndarray  # (68, 2)
+    position_m: np.ndarray
+    angles: np.ndarray
+    gaze: np.ndarray
+
+
+class Example(NamedTuple):
+    frame: Frame
+    labels: np.ndarray  # (len(CHANNELS),) 0 to 5; NaN where not coded or hidden
+    in_view: np.ndarray | None = None  # (len(REGIONS),) 0 to 1
+    truth: Truth | None = None
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One person's labelled frames. It is sent to worker processes, so `read` is a module's function or a partial."""
+
+    name: str  # unique in its set
+    person: str  # frames of one person share a neutral face
+    family: str  # people made from the same portraits; splits keep a family together. For real people, the person
+    read: Callable[[], Iterator[Example]]
+    stills: bool  # its frames are unrelated in time
+    revision: str  # changes whenever the frames or labels do, so that what was cached of them is not reused
+    credit: str = ""
+    traits: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,193 @@
+"""Random expressions and scenes: single frames, and sequences that move between them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from facs_au.aus import EYES_CLOSED, SIDED_AUS
+from facs_au.datasets.render.avatar import Expression
+from facs_au.datasets.render.rig import JAW
+from facs_au.datasets.render.scene import Scene
+from facs_au.datasets.render.shading import Light
+from facs_au.frame import Camera
+from facs_au.rigid import angles_of, rotation
+
+# AUs that often come together; any one of a group may be left out.
+UPPER = [
+    (1,),
+    (2,),
+    (4,),
+    (5,),
+    (6,),
+    (7,),
+    (43,),
+    (43,),
+    (1, 2),
+    (1, 2, 5),
+    (1, 4),
+    (4, 7),
+    (4, 5),
+    (6, 7),
+    (1, 2, 4, 5),
+]
+LOWER = [
+    *((au,) for au in (9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 28, JAW, JAW)),
+    *((12, JAW), (15, 17), (17, 24), (17, 23), (10, 16), (16, 20), (22, JAW), (14, 17), (9, 10), (11, 15), (20, JAW)),
+]
+EMOTIONS = [
+    *((6, 12), (6, 7, 12, JAW), (6, 10, 12), (1, 2, 5, JAW), (1, 2, 5, JAW), (1, 2, 4, 5, 20, JAW), (1, 4, 15, 17)),
+    *((4, 5, 7, 23), (4, 7, 17, 24), (4, 7, 10, 16), (4, 6, 7, 9, 10), (4, 6, 7, 43), (4, 43, JAW)),
+]
+SEALING = {17, 23, 24, 28}  # these press the lips together
+RESTING_SHARE = 0.2
+PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.06, "bar": 0.02}
+
+
+def resting(rng: np.random.Generator) -> Expression:
+    spread = rng.choice([0.4, 1.0])
+    return Expression(
+        gaze=(np.clip(rng.normal(0, 0.28 * spread), -0.6, 0.6), np.clip(rng.normal(-0.03, 0.2 * spread), -0.45, 0.35))
+    )
+
+
+def random_expression(rng: np.random.Generator) -> Expression:
+    expression, kind = resting(rng), rng.random()
+
+    def pick(groups: list[tuple[int, ...]] | list[tuple[int]]) -> tuple[int, ...]:
+        return groups[rng.integers(len(groups))]
+
+    if kind < RESTING_SHARE:
+        return expression
+    upper = pick(UPPER) if rng.random() < 0.5 else ()
+    if kind < 0.32:
+        expression.own_smile = rng.uniform(0.35, 1.15)
+        expression.seal = float(rng.random() < 0.15)
+        groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
+    elif kind < 0.46:
+        groups = [pick(EMOTIONS)]
+    elif kind < 0.56:
+        groups = [pick(UPPER)]
+    else:
+        groups = [upper, pick(LOWER)]
+    for group in groups:
+        level = rng.uniform(0.12, 1)
+        for au in group:
+            if len(group) < 3 or rng.random() < 0.85:
+                expression.weights[au] = min(level * (rng.uniform(0.6, 1.3) if len(group) > 1 else 1), 1)
+    return _made_natural(expression, rng)
+
+
+def _made_natural(expression: Expression, rng: np.random.Generator) -> Expression:
+    weights = expression.weights
+    expression.jaw = weights.pop(JAW, 0) ** 1.4 * (0.55 if 12 in weights or expression.own_smile else 1.05)
+    expression.tongue, expression.jaw_sideways = rng.random() ** 2, rng.normal(0, 0.08) * bool(weights)
+    if EYES_CLOSED in weights:
+        weights[EYES_CLOSED] = min(1.5 * weights[EYES_CLOSED], 1)
+    if 5 in weights:
+        expression.gaze = expression.gaze[0], expression.gaze[1] / 2
+    for au in weights:
+        if au in SIDED_AUS and rng.random() < 0.16:
+            expression.sides[au] = tuple(rng.permutation([1, rng.uniform(-0.4, 0.6)]).clip(0))
+        elif au != EYES_CLOSED and rng.random() < 0.3:
+            expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))
+    if SEALING & weights.keys():
+        expression.seal = 1.0
+    elif weights.keys() & {12, 14, 15, 18, 9, 11, 20} and expression.jaw < 0.15 and rng.random() < 0.55:
+        expression.seal = 1.0
+    elif 0 < expression.jaw < 0.25 and rng.random() < 0.1:
+        expression.seal = 1.0
+    elif rng.random() < 0.2:
+        expression.lips_cm = rng.uniform(0.1, 0.6)
+    return expression
+
+
+def random_light(rng: np.random.Generator, *, infrared: bool) -> Light:
+    if infrared:  # the lamp sits beside the lens
+        return Light(
+            (*rng.normal(0, 0.08, 2), -1), rng.uniform(0.35, 0.85), rng.uniform(0, 0.25), rng.uniform(2, 9), True
+        )
+    direction = (rng.normal(0, 0.65), rng.normal(-0.4, 0.5), -rng.uniform(0.4, 1))
+    return Light(direction, rng.uniform(0.05, 0.8), rng.uniform(0, 0.4) ** 2, rng.uniform(1, 3.5))
+
+
+def random_turn(rng: np.random.Generator, spread: float) -> np.ndarray:
+    """Radians from facing the camera."""
+    return np.radians((rng.normal(0, spread, 3) * (15, 24, 9)).clip((-45, -75, -35), (45, 75, 35)))
+
+
+def random_scene(rng: np.random.Generator, *, plain: bool = False) -> Scene:
+    """The part of some camera's picture that holds the head. plain: nothing hides it, and it turns 45° at most."""
+    distance, infrared = np.exp(rng.uniform(np.log(0.35), np.log(1.6))), rng.random() < 0.22
+    eye_distance = rng.uniform(19, 42) if infrared else np.exp(rng.uniform(np.log(22), np.log(75)))  # pixels
+    focal, side = eye_distance * distance / 0.063, round(4 * eye_distance)
+    off_axis = rng.normal(0, 0.12, 2)
+    centre = side / 2 - focal * off_axis + (0, 0.25 * eye_distance)
+    turn = random_turn(rng, rng.choice([0.3, 1.0, 1.5], p=[0.3, 0.55, 0.15]))
+    if plain:
+        turn /= max(1, np.hypot(*turn[:2]) / np.radians(45))
+    facing = rotation(np.array([-np.arctan(off_axis[1]), np.arctan(off_axis[0]), 0]))
+    return Scene(
+        position_m=(*(distance * off_axis), distance),
+        angles=tuple(angles_of(facing @ rotation(turn))),
+        camera=Camera(focal, focal, *centre),
+        size=(side, side),
+        light=random_light(rng, infrared=infrared),
+        props=tuple(
+            prop for prop, share in PROP_SHARES.items() if rng.random() < share and (prop == "hair" or not plain)
+        ),
+        setting=int(rng.integers(1 << 31)),
+        exposure=np.exp(rng.normal(-0.1, 0.25)).clip(0.3, 1.3),
+        dapple=0.3 * rng.random() ** 3,
+        blur_pixels=0.3 + rng.random() ** 2 * eye_distance / 45,
+        noise=6 * rng.random() ** 2,
+        with_depth=distance > 0.5 and rng.random() < 0.6,
+    )
+
+
+def blend(first: Expression, second: Expression, share: float) -> Expression:
+    """Between two expressions, eased at both ends."""
+    share = share * share * (3 - 2 * share)
+
+    def between(a: float | tuple[float, float], b: float | tuple[float, float]) -> np.ndarray:
+        return np.add(a, share * np.subtract(b, a))
+
+    mixed = Expression(gaze=tuple(between(first.gaze, second.gaze)))
+    for name in ("jaw", "lips_cm", "seal", "own_smile", "tongue", "jaw_sideways"):
+        setattr(mixed, name, float(between(getattr(first, name), getattr(second, name))))
+    for au in sorted(first.weights.keys() | second.weights.keys()):
+        ends = [tuple(each.weights.get(au, 0) * np.array(each.sides.get(au, (1, 1)))) for each in (first, second)]
+        mixed.weights[au], mixed.sides[au] = 1, tuple(between(*ends))
+    return mixed
+
+
+def with_eyes_shut(expression: Expression, closure: float) -> Expression:
+    """Both eyes shut by at least this share."""
+    sides = expression.weights.get(EYES_CLOSED, 0) * np.array(expression.sides.get(EYES_CLOSED, (1, 1)))
+    return replace(
+        expression,
+        weights={**expression.weights, EYES_CLOSED: 1},
+        sides={**expression.sides, EYES_CLOSED: tuple(np.maximum(sides, closure))},
+    )
+
+
+def random_sequence(rng: np.random.Generator, frames: int, fps: float) -> Iterator[tuple[Expression, Scene]]:
+    """Someone before a Kinect who rests, makes faces, blinks and looks about."""
+    distance = rng.uniform(0.6, 1.0)
+    scene = Scene(light=random_light(rng, infrared=rng.random() < 0.2), setting=int(rng.integers(1 << 31)))
+    seconds = frames / fps
+    # Each expression is reached, held, and left for rest again.
+    times, poses = [0.0, 1.0], [resting(rng)] * 2
+    while times[-1] <= seconds:
+        for pose in (random_expression(rng), resting(rng)):
+            times += (times[-1] + np.cumsum([rng.uniform(0.2, 0.5), rng.uniform(0.3, 1.0)])).tolist()
+            poses += [pose, pose]
+    blinks = np.cumsum(rng.uniform(1.5, 4, int(seconds) + 1))
+    rates, phases, reach = rng.uniform(0.3, 1.2, 6), rng.uniform(0, 7, 6), np.r_[0.18, 0.35, 0.1, 0.06, 0.03, 0.04]
+    for time in np.arange(frames) / fps:
+        index, share = divmod(np.interp(time, times, np.arange(len(times))), 1)
+        expression = blend(poses[int(index)], poses[int(index) + 1], share)
+        closure = np.clip(1.3 - abs(time - blinks).min() / 0.1, 0, 1)
+        sway = reach * np.sin(rates * time + phases)
+        moved = replace(scene, angles=tuple(sway[:3]), position_m=tuple(sway[3:] + np.r_[0, 0, distance]))
+        yield with_eyes_shut(expression, closure), moved

@@ -1,0 +1,119 @@
+"""Each AU's movement of the head, as several artists would shape it. Weight 1 stands for grade E."""
+
+from pathlib import Path
+
+import numpy as np
+
+from facs_au.datasets.render.raster import ramp
+from facs_au.datasets.render.rig import Rig, Surface, lip_gap
+from facs_au.datasets.render.transfer import Transfer
+
+Sculpt = dict[int, np.ndarray]  # AU -> (V, 3) offsets of both sides
+
+# Per AU, the ARKit shapes that make it up.
+ARKIT = {
+    1: {"browInnerUp": 1.35},
+    2: {"browOuterUp": 1.1},
+    4: {"browDown": 1.1},
+    5: {"eyeWide": 1.0},
+    6: {"cheekSquint": 1.0},
+    7: {"eyeSquint": 1.5},
+    9: {"noseSneer": 0.9},
+    10: {"mouthUpperUp": 0.9},
+    12: {"mouthSmile": 1.0},
+    14: {"mouthDimple": 0.9},
+    15: {"mouthFrown": 1.2},
+    16: {"mouthLowerDown": 1.3},
+    17: {"mouthShrugLower": 0.8, "mouthShrugUpper": 0.4},
+    18: {"mouthPucker": 1.0},
+    20: {"mouthStretch": 1.0},
+    22: {"mouthFunnel": 0.9},
+    24: {"mouthPress": 1.3},
+    28: {"mouthRollLower": 0.8, "mouthRollUpper": 0.8},
+}
+LID_AUS = (5, 7)
+FACSHUMAN = {**{au: str(au) for au in (*ARKIT, 11, 23)}, 22: "22_25_up_down"}
+
+
+def ict_sculpt(rig: Rig) -> Sculpt:
+    """The rig's own shapes; AU11 and AU23, which it lacks, come from `muscle_sculpt`."""
+    own = {au: sum(weight * rig.both(name) for name, weight in mix.items()) for au, mix in ARKIT.items()}
+    return {**muscle_sculpt(rig), **own, 6: 0.7 * rig.both("cheekRaiser") + 0.4 * rig.both("cheekSquint")}  # type: ignore[dict-item]
+
+
+def makehuman_sculpt(rig: Rig, head: Path) -> Sculpt:
+    """MakeHuman's shapes. Its lids do not fit the ICT eyeballs, and are left out."""
+    transfer = Transfer(rig, head)
+    shapes = dict(zip(transfer.source["expression_names"], transfer.source["expressions"], strict=True))
+
+    def both(name: str) -> np.ndarray:
+        return shapes[name] if name in shapes else shapes[f"{name}Left"] + shapes[f"{name}Right"]
+
+    mixes = {au: mix for au, mix in ARKIT.items() if au not in LID_AUS}
+    return {au: transfer(np.sum([w * both(name) for name, w in mix.items()], axis=0)) for au, mix in mixes.items()}
+
+
+def facshuman_sculpt(rig: Rig, head: Path, aus: dict[str, np.ndarray]) -> Sculpt:
+    """FACSHuman's shapes of the MakeHuman head. For tests only: no model may learn from them."""
+    transfer = Transfer(rig, head)
+    shapes = dict(zip(aus["expression_names"], aus["expressions"], strict=True))
+    return {au: transfer(shapes[name]) for au, name in FACSHUMAN.items()}
+
+
+class _Clay:
+    """Smooth pulls on the skin, mirrored to both sides."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.x, self.y, self.z = rig.neutral.T
+        self.outward = np.tanh(self.x / 0.7)
+        self.front = rig.skin * ramp(self.z, 4, 7.5)
+        drop = -rig.shapes["jawOpen"][:, 1] / -rig.shapes["jawOpen"][rig.landmarks[66], 1]
+        self.lower = ramp(drop, 0.2, 0.75)  # tells the lower lip from the upper, which touches it
+        self.off_lids = 1 - ramp(np.linalg.norm(rig.both("eyeBlink"), axis=1), 0.05, 0.6)
+
+    def spot(self, x: float, y: float, width: float, height: float) -> np.ndarray:
+        return self.front * np.exp(-(((abs(self.x) - x) / width) ** 2) - ((self.y - y) / height) ** 2)
+
+    def pull(self, where: np.ndarray, out: np.ndarray | float, up: np.ndarray | float, forth: float) -> np.ndarray:
+        parts = [where * self.outward * out, where * up, where * forth]
+        return np.stack(parts, axis=1).astype(np.float32)
+
+
+def muscle_sculpt(rig: Rig) -> Sculpt:
+    """Our own shapes, from where each muscle pulls."""
+    clay = _Clay(rig)
+    spot, pull, upper, lower = clay.spot, clay.pull, 1 - clay.lower, clay.lower
+    brow = clay.off_lids * ramp(clay.y, 3.2, 5.2)
+    lips, to_seam = spot(0, -3.4, 2.6, 1.5), (-3.35 - clay.y).clip(-1, 1)
+    below_eyes = ramp(clay.y, 3.9, 3.0)
+    return {
+        1: pull(spot(1.3, 6.2, 2.3, 2.8) * brow, -0.1, 0.85, 0),
+        2: pull(spot(4.2, 6.2, 2.5, 2.8) * brow, 0.05, 0.9, -0.1),
+        4: pull(spot(1.9, 5.8, 2.6, 2.0) * brow, -0.5, -0.5, 0.15),
+        6: pull(spot(4.2, 1.6, 2.2, 2.0) * below_eyes, 0, 0.55, 0.25),
+        7: (1.3 * rig.both("eyeSquint") + 0.15 * rig.both("eyeBlink")) * rig.skin[:, None],
+        9: pull(spot(1.4, -0.3, 1.5, 2.4) * upper * below_eyes, 0, 0.6, 0) + pull(spot(0.5, 5, 1.6, 1.2), 0, -0.35, 0),
+        10: pull(spot(1.2, -2.3, 1.7, 1.8) * upper, 0.08, 0.65, 0.1),
+        11: pull(spot(2.3, -1.5, 1.2, 1.6) * upper, 0.3, 0.42, -0.1) + pull(spot(3.3, 0, 1.2, 1.2), 0, 0.1, 0.25),
+        12: pull(spot(2.8, -3.2, 2.1, 2.2), 0.85, 0.85, -0.7) + pull(spot(4, -0.2, 1.8, 1.8), 0.1, 0.3, 0.35),
+        14: pull(spot(2.7, -3.5, 1.3, 1.3), 0.45, 0.08, -0.75),
+        15: pull(spot(2.6, -3.9, 1.4, 1.8), 0.12, -0.7, -0.1),
+        16: pull(spot(0.6, -4.3, 1.9, 1.5) * lower, 0.15, -0.6, 0.1),
+        17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.55, 0.35),
+        20: pull(spot(2.8, -3.9, 2.0, 2.0), 0.85, -0.25, -0.5) + pull(lips, 0, 0.2 * to_seam, -0.1),
+        23: pull(lips, -0.27 * abs(clay.x), 0.55 * to_seam, 0.05),
+        24: pull(lips, 0.05 * abs(clay.x), 0.65 * to_seam, -0.2),
+    }
+
+
+def lips_apart(rig: Rig) -> np.ndarray:
+    """Parts the lips by one centimetre, with the jaw shut."""
+    clay = _Clay(rig)
+    shape = clay.pull(clay.spot(0, -3.4, 2.0, 1.7), 0, 0.3 - clay.lower, 0)
+    return shape / lip_gap(shape[rig.landmarks])
+
+
+def tongue_up(rig: Rig) -> np.ndarray:
+    x, y, z = rig.neutral.T
+    tongue = rig.on(Surface.GUMS) * ramp(abs(x), 2.2, 1.0) * ramp(z, 9.8, 9.0) * ramp(y, -4.8, -3.8)
+    return tongue[:, None] * ramp(-rig.shapes["jawOpen"][:, 1:2], 0.1, 0.6) * np.float32([0, 0.9, 0.4])

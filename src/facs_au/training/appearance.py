@@ -1,0 +1,216 @@
+"""Train the appearance network with PyTorch, on a GPU if there is one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from facs_au.features.appearance import METERED, MIN_CONTRAST, OUTPUT_SIZES
+from facs_au.model import Part
+from facs_au.results import CROP_SIZE
+from facs_au.training.samples import Samples
+
+FRAMES_PER_FACE = 8  # in a batch; the first is at rest
+
+
+@dataclass(frozen=True)
+class Plan:
+    epochs: float
+    convolutions: tuple[tuple[int, int, int], ...] = (
+        (16, 4, 2),
+        (32, 3, 2),
+        (32, 3, 1),
+        (64, 3, 2),
+        (64, 3, 1),
+        (96, 4, 2),
+    )
+    width: int = 256
+    faces_per_batch: int = 64
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    # Each tower is sometimes blinded, so that neither leans on what only the other sees in renders.
+    blind_crop: float = 0.1
+    blind_descriptor: float = 0.25
+    descriptor_dropout: float = 0.1
+    signature_weight: float = 0.03
+
+
+class _Network(nn.Module):
+    def __init__(self, plan: Plan, descriptor_size: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        channels, side = 1, CROP_SIZE
+        for out, kernel, stride in plan.convolutions:
+            layers += [nn.Conv2d(channels, out, kernel, stride, bias=False), nn.BatchNorm2d(out), nn.ReLU()]
+            channels, side = out, (side - kernel) // stride + 1
+
+        def dense(before: int, after: int) -> list[nn.Module]:
+            return [nn.Linear(before, after, bias=False), nn.BatchNorm1d(after), nn.ReLU()]
+
+        self.crop = nn.Sequential(*layers, _ChannelsLastFlatten(), *dense(channels * side * side, plan.width))
+        self.descriptor = nn.Sequential(*dense(descriptor_size, plan.width // 2))
+        joined = plan.width + plan.width // 2
+        self.head = nn.Sequential(
+            *dense(joined, joined), *dense(joined, plan.width), nn.Linear(plan.width, sum(OUTPUT_SIZES))
+        )
+        self._plan = plan
+
+    def forward(self, crops: Tensor, descriptors: Tensor) -> Tensor:
+        towers = [
+            self.crop(crops),
+            self.descriptor(functional.dropout(descriptors, self._plan.descriptor_dropout, self.training)),
+        ]
+        if self.training:
+            draw = torch.rand(len(crops), 1, device=crops.device)
+            towers = [
+                towers[0] * (draw >= self._plan.blind_crop),
+                towers[1] * (draw <= 1 - self._plan.blind_descriptor),
+            ]
+        return self.head(torch.cat(towers, 1))
+
+
+class _ChannelsLastFlatten(nn.Module):
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.permute(0, 2, 3, 1).flatten(1)
+
+
+def fit_appearance(samples: Samples, plan: Plan, seed: int) -> Part:
+    """The arrays that `AppearanceNetwork` runs."""
+    torch.manual_seed(seed)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    crops, descriptors, labels, in_view = (
+        torch.from_numpy(array).to(device)
+        for array in (samples.crop, samples.descriptor, samples.labels, samples.in_view)
+    )
+    some = samples.descriptor[:: max(1, len(samples) // 10_000)].astype(np.float32)
+    spread = some.std(0)
+    part = {
+        "descriptor.mean": some.mean(0),
+        "descriptor.gain": 1 / (spread + 0.01 * np.median(spread) * (spread > 0.05) + 1e-4),
+    }
+    mean, gain = (torch.from_numpy(array).to(device) for array in part.values())
+    network = _Network(plan, len(mean)).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def inputs(rows: Tensor) -> tuple[Tensor, Tensor]:
+        return _standardised(_augmented(crops[rows][:, None].float())), (descriptors[rows] - mean) * gain
+
+    steps = max(10, round(plan.epochs * len(samples) / (plan.faces_per_batch * FRAMES_PER_FACE)))
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=plan.weight_decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, plan.learning_rate, total_steps=steps, pct_start=0.15)
+    batches = _batches(samples, plan.faces_per_batch, np.random.default_rng(seed))
+    for _ in tqdm(range(steps), "appearance", disable=None):
+        rows = torch.from_numpy(next(batches)).to(device, non_blocking=True)
+        batch = inputs(rows)
+        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            outputs = network(*batch)
+        optimiser.zero_grad()
+        _loss(outputs.float(), labels[rows], in_view[rows], plan).backward()
+        optimiser.step()
+        schedule.step()
+    return part | _exported(network)
+
+
+def _batches(samples: Samples, faces: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Rows, `FRAMES_PER_FACE` in a row from each of some faces that have been seen at rest."""
+    calibrating = samples.at_rest & (samples.turn < 35)
+    groups = [rows for rows in samples.rows_by_face() if calibrating[rows].any()]
+    pools = []
+    for members in ([rows[calibrating[rows]] for rows in groups], groups):
+        counts = np.array([len(rows) for rows in members])
+        pools.append((np.concatenate(members), np.cumsum(counts) - counts, counts))
+    while True:
+        chosen = rng.choice(len(groups), min(faces, len(groups)), replace=False)[:, None]
+        parts = [
+            rows[starts[chosen] + rng.integers(counts[chosen], size=(len(chosen), size))]
+            for (rows, starts, counts), size in zip(pools, (1, FRAMES_PER_FACE - 1), strict=True)
+        ]
+        yield np.hstack(parts).ravel()
+
+
+def _augmented(crops: Tensor) -> Tensor:
+    """What real cameras, skin and light do, and the renderer does not: (B, 1, H, W) grey levels in and out."""
+    count, device = len(crops), crops.device
+
+    def normal(*shape: int) -> Tensor:
+        return torch.randn(count, *(shape or (1, 1, 1)), device=device)
+
+    def field(cells: int, channels: int = 1) -> Tensor:
+        return functional.interpolate(normal(channels, cells, cells), CROP_SIZE, mode="bilinear")
+
+    jitter = torch.eye(2, 3, device=device) + 0.018 * normal(2, 3)
+    grid = functional.affine_grid(jitter, list(crops.shape), align_corners=False) + 0.006 * field(5, 2).permute(
+        0, 2, 3, 1
+    )
+    crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
+    crops = crops + (0.5 * normal()).clamp(min=-1) * (
+        crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
+    )
+    crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.25 * normal())
+    crops = crops * torch.exp(0.1 * normal() * field(5) + 0.04 * normal() * field(20))
+    return crops + 1.5 * normal() * normal(1, CROP_SIZE, CROP_SIZE)
+
+
+def _standardised(crops: Tensor) -> Tensor:
+    deviation, mean = torch.std_mean(crops[..., METERED[0], METERED[1]], (2, 3), correction=0, keepdim=True)
+    return (crops - mean) / (deviation + MIN_CONTRAST)
+
+
+def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tensor:
+    """The evidence must give the label twice: less the rest that it guesses, and less a real resting frame's."""
+    evidence, at_rest, logits, signatures = outputs.split(list(OUTPUT_SIZES), 1)
+    by_face = evidence.unflatten(0, (-1, FRAMES_PER_FACE))
+    calibrated = (by_face - by_face[:, :1]).flatten(0, 1)
+    coded, wanted = ~labels.isnan(), labels.nan_to_num()
+    loss = (
+        0.3
+        * (
+            functional.binary_cross_entropy_with_logits(logits, in_view.nan_to_num(), reduction="none")
+            * ~in_view.isnan()
+        ).mean()
+    )
+    for change in (evidence - at_rest, calibrated):
+        # Below zero is no error in itself: an AU's opposite may take the evidence there.
+        weight = coded * torch.where((wanted == 0) & (change < 0), 0.2, 1) * (1 + (wanted > 0))
+        loss = loss + (weight * functional.huber_loss(change, wanted, reduction="none", delta=1.5)).mean()
+
+    unit = functional.normalize(signatures)
+    face = torch.arange(len(unit), device=unit.device) // FRAMES_PER_FACE
+    itself = torch.eye(len(unit), dtype=torch.bool, device=unit.device)
+    likelihood = (unit @ unit.T / 0.15).masked_fill(itself, -1e4).log_softmax(1)
+    same = (face[:, None] == face) & ~itself
+    return loss - plan.signature_weight * (likelihood * same).sum() / same.sum()
+
+
+def _exported(network: _Network) -> Part:
+    """Each layer with its batch normalisation folded in, at half precision."""
+    part = {}
+    network.eval().cpu()
+    for name, tower in network.named_children():
+        modules = list(tower.children())
+        layers = [
+            (m, after)
+            for m, after in zip(modules, [*modules[1:], None], strict=True)
+            if isinstance(m, nn.Conv2d | nn.Linear)
+        ]
+        for index, (layer, norm) in enumerate(layers):
+            weight = layer.weight.detach()
+            if isinstance(norm, nn.BatchNorm1d | nn.BatchNorm2d):
+                state = norm.state_dict()
+                scale = state["weight"] / (state["running_var"] + norm.eps).sqrt()
+                weight, bias = (
+                    weight * scale.view(-1, *[1] * (weight.ndim - 1)),
+                    state["bias"] - scale * state["running_mean"],
+                )
+            else:
+                bias = layer.state_dict()["bias"]
+            if isinstance(layer, nn.Conv2d):
+                weight, part[f"{name}.{index}.stride"] = weight.permute(0, 2, 3, 1), np.array(layer.stride[0])
+            part[f"{name}.{index}.weight"], part[f"{name}.{index}.bias"] = (
+                weight.contiguous().half().numpy(),
+                bias.numpy(),
+            )
+    return part

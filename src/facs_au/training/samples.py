@@ -1,0 +1,138 @@
+"""Labelled frames as the real tracker sees them, so that training learns its errors."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from facs_au.aus import REGIONS
+from facs_au.datasets.labelled import Example, Recording
+from facs_au.errors import InputError
+from facs_au.features.reader import turn_of
+from facs_au.files import read_archive, write_archive
+from facs_au.landmarks.geometry import HEAD_FILE
+from facs_au.landmarks.imaging import Box
+from facs_au.landmarks.tracker import Tracker
+from facs_au.parallel import run_all
+from facs_au.results import Landmarks
+from facs_au.settings import load_settings
+
+CACHE_KIND, CACHE_VERSION = "landmark cache", 1  # raise it whenever the tracker's output changes
+MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
+AT_REST_BELOW = 0.3  # every coded AU
+_TRACKED = [field.name for field in fields(Landmarks)]
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Arrays over N frames: every field of `Landmarks`, and these."""
+
+    person: np.ndarray  # (N,) the group that a split keeps together: `Recording.family`
+    face: np.ndarray  # (N,) frames of one face share a neutral face: `Recording.person`
+    labels: np.ndarray  # (N, len(CHANNELS)) 0 to 5; NaN where not coded or hidden
+    in_view: np.ndarray  # (N, len(REGIONS)) 0 to 1; NaN where not known
+    true_pixels: np.ndarray  # (N, 68, 2); the tracked ones where the truth is not known
+    turn: np.ndarray  # (N,) degrees from facing the camera, as tracked
+    id: np.ndarray
+    confidence: np.ndarray
+    points_m: np.ndarray
+    pixels: np.ndarray
+    position_m: np.ndarray
+    angles: np.ndarray
+    gaze: np.ndarray
+    depth_used: np.ndarray
+    crop: np.ndarray
+    crop_from_image: np.ndarray
+    descriptor: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Samples":
+        return Samples(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def landmarks(self, row: int) -> Landmarks:
+        values = {name: getattr(self, name)[row] for name in _TRACKED}
+        return Landmarks(**values | {"descriptor": values["descriptor"].astype(np.float32)})
+
+    @property
+    def crop_points(self) -> np.ndarray:
+        """(N, 68, 2) the tracked points in the crop."""
+        return self._in_crop(self.pixels)
+
+    @property
+    def true_crop_points(self) -> np.ndarray:
+        return self._in_crop(self.true_pixels)
+
+    @property
+    def at_rest(self) -> np.ndarray:
+        """(N,) frames that could serve as a neutral face."""
+        coded = ~np.isnan(self.labels).all(1)
+        return coded & ~(self.labels >= AT_REST_BELOW).any(1) & ~(self.in_view < 1).any(1)
+
+    def rows_by_face(self) -> list[np.ndarray]:
+        order = np.argsort(self.face, kind="stable")
+        return np.split(order, np.unique(self.face[order], return_index=True)[1][1:])
+
+    def _in_crop(self, pixels: np.ndarray) -> np.ndarray:
+        return pixels @ self.crop_from_image[:, :, :2].transpose(0, 2, 1) + self.crop_from_image[:, None, :, 2]
+
+
+def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | None = None) -> Samples:
+    """The frames in which a face was found. Each recording is tracked once, and then read from the cache."""
+    tracker = HEAD_FILE.read_bytes() + repr((CACHE_VERSION, load_settings().landmarks)).encode()
+
+    def tracked(index: int) -> dict[str, np.ndarray]:
+        recording = recordings[index]
+        path = cache_folder / f"{hashlib.sha256(tracker + recording.revision.encode()).hexdigest()[:32]}.npz"
+        if path.is_file():
+            return read_archive(path, CACHE_KIND, CACHE_VERSION)[1]
+        arrays = _track(recording)
+        cache_folder.mkdir(parents=True, exist_ok=True)
+        write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False)
+        return arrays
+
+    results = run_all(tracked, range(len(recordings)), "tracking", jobs)
+    found = [(recording, arrays) for recording, arrays in zip(recordings, results, strict=True) if arrays]
+    if not found:
+        raise InputError("no face was found in any labelled frame")
+    counts = [len(arrays["labels"]) for _, arrays in found]
+    return Samples(
+        person=np.repeat([recording.family for recording, _ in found], counts),
+        face=np.repeat([recording.person for recording, _ in found], counts),
+        **{name: np.concatenate([arrays.pop(name) for _, arrays in found]) for name in list(found[0][1])},
+    )
+
+
+@cache
+def _stills_tracker() -> Tracker:
+    return Tracker(load_settings().landmarks, stills=True)
+
+
+def _track(recording: Recording) -> dict[str, np.ndarray]:
+    tracker = _stills_tracker() if recording.stills else Tracker(load_settings().landmarks)
+    rows = []
+    for example in recording.read():
+        if face := find_labelled_face(tracker, example, stills=recording.stills):
+            row = {name: getattr(face, name) for name in _TRACKED}
+            row["descriptor"] = face.descriptor.astype(np.float16)
+            row["labels"], row["turn"] = example.labels.astype(np.float32), np.float32(turn_of(face))
+            row["in_view"] = np.full(len(REGIONS), np.nan if example.in_view is None else example.in_view, np.float32)
+            row["true_pixels"] = (example.truth.pixels if example.truth else face.pixels).astype(np.float32)
+            rows.append(row)
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]} if rows else {}
+
+
+def find_labelled_face(tracker: Tracker, example: Example, *, stills: bool) -> Landmarks | None:
+    """In a rendered still the search starts near the face, as it would in the middle of a video."""
+    if example.truth is None or not stills:
+        return next(iter(tracker.process(example.frame)), None)
+    pixels = example.truth.pixels
+    size, (x, y) = np.ptp(pixels, axis=0).max(), (pixels.min(0) + pixels.max(0)) / 2
+    face = tracker.measure(
+        example.frame, Box(x, y - 0.1 * size, 1.85 * size, np.arctan2(*(pixels[45] - pixels[36])[::-1]))
+    )
+    return face if face and np.hypot(*(face.pixels - pixels)[17:].T).mean() < MAX_TRACKING_ERROR * size else None
