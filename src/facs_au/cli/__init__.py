@@ -18,6 +18,7 @@ COMMANDS = {
     "calibrate": "make a person's neutral profile, or control a running pipeline's calibration",
     "synth": "render labelled RGB-D stills or sequences from a rig and portraits",
     "train": "fit a model to labelled faces",
+    "ablation": "print what each of the activation cascade's constraints is worth, on rendered faces",
 }
 # The extra of pyproject.toml that brings each optional package.
 EXTRAS = {"numba": "train", "scipy": "train", "sklearn": "train", "threadpoolctl": "train", "torch": "appearance"}

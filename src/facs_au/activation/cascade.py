@@ -1,0 +1,71 @@
+"""The constrained joint cascade of Wu and Ji (CVPR 2016): landmarks and AU probabilities, updated in turn."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facs_au.activation.descriptor import Describer, Layout
+from facs_au.activation.prior import Prior
+from facs_au.activation.shapes import Placement
+
+START_PROBABILITY = 0.5
+
+
+class Regressor(NamedTuple):
+    weights: np.ndarray  # (outputs, descriptor values)
+    bias: np.ndarray
+
+    def __call__(self, descriptors: np.ndarray) -> np.ndarray:
+        return self.weights @ descriptors + self.bias
+
+
+class Stage(NamedTuple):
+    shape: Regressor  # the paper's R
+    aus: Regressor  # its T
+    shape_multiplier: float  # Lagrange multiplier of the landmark constraint; 0 switches it off
+    au_multiplier: float  # of the AU constraint
+
+
+def relax(proposal: np.ndarray, constraint: np.ndarray, multiplier: float) -> np.ndarray:
+    """The v that minimises |v - proposal|^2 + multiplier |v - constraint|^2."""
+    return proposal + (constraint - proposal) * (multiplier / (1 + multiplier))
+
+
+def relax_probability(proposal: np.ndarray, constraint: np.ndarray, multiplier: float) -> np.ndarray:
+    """The same within 0 and 1. Each AU's term stands alone, so clipping is exact."""
+    return np.minimum(np.maximum(relax(proposal, constraint, multiplier), 0), 1)
+
+
+class Cascade:
+    def __init__(self, layout: Layout, prior: Prior, stages: Sequence[Stage]) -> None:
+        self.layout, self.prior, self.stages = layout, prior, tuple(stages)
+        self._describer = Describer(layout)
+        self._start = np.full(len(prior.frequency), START_PROBABILITY, np.float32)
+
+    def constrained(self, *, landmarks: bool, aus: bool) -> "Cascade":
+        """The same regressors, with only the named constraints left on."""
+        stages = [
+            Stage(stage.shape, stage.aus, stage.shape_multiplier * landmarks, stage.au_multiplier * aus)
+            for stage in self.stages
+        ]
+        return Cascade(self.layout, self.prior, stages)
+
+    def __call__(self, crop: np.ndarray, shape: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Refine a starting shape on a uint8 crop; return it and the AUs' probabilities.
+
+        `reference` is the normalised face that the constraints measure against: the mean face, or the person's own.
+        """
+        prior, describe = self.prior, self._describer.describe
+        maps, probability = self._describer.pool(crop), self._start
+        descriptors = describe(maps, shape).ravel()
+        for stage in self.stages:
+            shape = shape + stage.shape(descriptors).view(np.complex64)
+            placement = Placement(reference, shape)  # the expected shape is laid in the same place, so this holds on
+            if stage.shape_multiplier:
+                shape = relax(shape, placement.place(prior.expected_shape(probability)), stage.shape_multiplier)
+            descriptors = describe(maps, shape).ravel()
+            proposal = probability + stage.aus(descriptors)
+            from_shape = prior.probability(placement.deviation(shape)) if stage.au_multiplier else proposal
+            probability = relax_probability(proposal, from_shape, stage.au_multiplier)
+        return shape, probability

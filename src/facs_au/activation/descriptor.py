@@ -1,0 +1,73 @@
+"""Histograms of gradients round each landmark. They are pooled once per crop, and each stage only looks them up."""
+
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+SIFT_CLIP = 0.2
+FLAT = 1.0  # grey levels of gradient; a patch with less is noise, and is not stretched to full contrast
+
+
+class Layout(NamedTuple):
+    cells: int  # a side
+    cell_px: float
+    orientations: int  # 8 over the full circle, or 4 that do not tell dark-to-light from light-to-dark
+    rooted: bool  # square roots of the shares, instead of SIFT's window and clipping
+
+    @property
+    def size(self) -> int:
+        return self.cells**2 * self.orientations
+
+
+SIFT = Layout(cells=4, cell_px=7.5, orientations=8, rooted=False)  # the paper's radius: a sixth of a 90-pixel face
+COMPACT = Layout(cells=3, cell_px=6.0, orientations=8, rooted=True)
+
+
+class Describer:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        steps = np.arange(layout.cells) - (layout.cells - 1) / 2
+        grid = (steps + 1j * steps[:, None]).ravel()
+        # The maps have half the crop's resolution, so their pixel 0 lies at the crop's 0.5.
+        self._offsets = (grid * layout.cell_px - (0.5 + 0.5j)).astype(np.complex64)
+        window = np.exp(-2 * np.abs(grid / layout.cells) ** 2)
+        self._window = np.repeat(window, layout.orientations).astype(np.float32)
+        reach = int(np.ceil(layout.cell_px / 2)) - 1
+        triangle = 1 - np.abs(np.arange(-reach, reach + 1)) * 2 / layout.cell_px
+        self._kernel = (triangle / triangle.sum()).astype(np.float32)
+        self._tables = _vote_tables(layout.orientations)
+        self._ones = np.ones((layout.size, 1), np.float32)
+
+    def pool(self, crop: np.ndarray) -> list[np.ndarray]:
+        """The histogram of a cell at every other pixel of a uint8 crop, four orientations to a map."""
+        slopes = [cv2.Sobel(crop, cv2.CV_8U, *axis, scale=0.25, delta=128) for axis in ((1, 0), (0, 1))]
+        codes = cv2.merge(slopes).view("<u2")[..., 0].astype(np.intp)
+        halves = (
+            cv2.resize(table.take(codes, axis=0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            for table in self._tables
+        )
+        return [cv2.sepFilter2D(half, -1, self._kernel, self._kernel) for half in halves]
+
+    def describe(self, maps: list[np.ndarray], points: np.ndarray) -> np.ndarray:
+        """(n,) complex64 crop pixels, x + iy, to (n, layout.size) descriptors. Beyond the crop, all is flat."""
+        places = ((points[:, None] + self._offsets) * 0.5).view(np.float32).reshape(len(points), -1, 2)
+        cells = cv2.merge([cv2.remap(each, places, None, cv2.INTER_LINEAR) for each in maps])
+        histograms: np.ndarray = cells.reshape(len(points), -1)
+        if self.layout.rooted:
+            histograms /= histograms @ self._ones + FLAT * self.layout.cells**2
+            return np.sqrt(histograms, out=histograms)
+        histograms *= self._window
+        histograms = np.minimum(histograms, SIFT_CLIP * np.sqrt(np.square(histograms) @ self._ones))
+        return histograms / np.sqrt(np.square(histograms) @ self._ones + FLAT**2)
+
+
+@cache
+def _vote_tables(orientations: int) -> list[np.ndarray]:
+    """What each 8-bit gradient adds to each orientation. OpenCV's filters are fastest on four channels at a time."""
+    down, right = np.indices((256, 256), np.float32).reshape(2, -1, 1) - 128
+    turn = np.arctan2(-down, right) * np.float32(4 / np.pi) - np.arange(orientations, dtype=np.float32)
+    apart = np.abs(turn - orientations * np.rint(turn / orientations))
+    votes = np.hypot(down, right) * np.maximum(1 - apart, 0)
+    return [np.ascontiguousarray(part) for part in np.split(votes, orientations // 4, axis=1)]

@@ -1,0 +1,33 @@
+"""The paper's form, which needs no tracker: from a face box, the mean face and probabilities of 0.5."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facs_au.activation.cascade import Cascade
+from facs_au.activation.shapes import as_points, mapped, normalised
+from facs_au.landmarks.imaging import Box, warp
+from facs_au.results import CROP_SIZE
+
+MARGIN = 1.25  # the crop's side over the box's, so that descriptors at the face's edge have room
+
+
+def cut_box(grey: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+    """The crop round a face box, and the (2, 3) map from its pixels to the image's."""
+    to_image = box._replace(size=MARGIN * box.size).to_image(CROP_SIZE)
+    shrink = MARGIN * box.size / CROP_SIZE
+    if shrink > 2:  # skipping that many pixels would turn skin and hair into false gradients
+        grey = cv2.blur(grey, (int(shrink) | 1,) * 2)
+    return warp(grey, to_image, CROP_SIZE), to_image
+
+
+class BoxCascade(NamedTuple):
+    cascade: Cascade
+    mean_face: np.ndarray  # a shape in the crop
+
+    def __call__(self, grey: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+        """The (28, 2) landmarks in a uint8 grey image, and the AUs' probabilities."""
+        crop, to_image = cut_box(grey, box)
+        shape, probability = self.cascade(crop, self.mean_face, normalised(self.mean_face))
+        return mapped(as_points(shape), to_image), probability

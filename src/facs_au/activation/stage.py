@@ -1,0 +1,81 @@
+"""The activation stage: the cascade on the tracked crop, calibrated, then held steady and true to the intensity."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from facs_au.activation.calibration import calibrated, evidence
+from facs_au.activation.part import from_part
+from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
+from facs_au.aus import BLINK, EYES_CLOSED, STILL_AUS
+from facs_au.model import Model
+from facs_au.per_face import PerFace
+from facs_au.results import Activations, Features, Intensities, Landmarks
+from facs_au.settings import ActivationSettings
+
+NEVER_ACTIVE_BELOW = 0.5  # intensity
+ALWAYS_ACTIVE_FROM = 1.99  # not 2, so that the rule also holds for values that are rounded for a table
+
+
+class _History:
+    def __init__(self) -> None:
+        self.aus: tuple[int, ...] = ()
+        self.active: np.ndarray | bool = False
+
+
+class ActivationDetector:
+    """Answers for the AUs that the intensities hold. With `stills`, nothing carries over between frames."""
+
+    def __init__(self, model: Model, settings: ActivationSettings, *, stills: bool = False) -> None:
+        cascade, self._weights = from_part(model.part("activation"))
+        self._cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
+        self._settings, self._stills = settings, stills
+        self._histories = PerFace(_History)
+
+    def process(
+        self, stamp: float, tracks: list[Landmarks], features: list[Features], intensities: list[Intensities]
+    ) -> list[Activations]:
+        """The three lists hold the same faces in the same order. No state waits on time, so none swallows a blink."""
+        if self._stills:
+            self._histories.clear()
+        histories = self._histories.step(track.id for track in tracks)
+        return [self._detect(*face) for face in zip(tracks, features, intensities, histories, strict=True)]
+
+    def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _History) -> Activations:
+        points = mapped(track.pixels, track.crop_from_image)
+        reference, turn = posed_neutral(features.neutral_shape, points)
+        shape, from_cascade = self._cascade(track.crop, as_shapes(points[LANDMARKS]), reference)
+
+        aus, intensity = intensities.aus, intensities.intensity
+        channels = _channels(aus)
+        rows = evidence(from_cascade[channels], intensity, turn, features.vector)
+        probability = calibrated(self._weights[:, channels], rows)  # NaN where the intensity is
+        if BLINK in aus:  # closed eyes are a blink only for as long as the blink's intensity lasts
+            blink = aus.index(BLINK)
+            probability[blink] *= min(intensity[blink] / NEVER_ACTIVE_BELOW, 1)
+
+        was_active = history.active if history.aus == aus else False
+        history.aus, history.active = aus, decide(probability, intensity, was_active, self._settings)
+        return Activations(
+            id=track.id,
+            aus=aus,
+            probability=probability,
+            active=history.active.copy(),
+            confidence=intensities.confidence,
+            pixels=mapped(as_points(shape), cv2.invertAffineTransform(track.crop_from_image)),
+            calibration=intensities.calibration,
+        )
+
+
+def decide(
+    probability: np.ndarray, intensity: np.ndarray, was_active: np.ndarray | bool, settings: ActivationSettings
+) -> np.ndarray:
+    """Which AUs are active. The intensity has the last word at both ends, and NaN is never active."""
+    likely = probability >= settings.threshold - settings.hysteresis * was_active
+    return (likely & (intensity >= NEVER_ACTIVE_BELOW)) | (intensity >= ALWAYS_ACTIVE_FROM)
+
+
+@cache
+def _channels(aus: tuple[int, ...]) -> np.ndarray:
+    return np.array([STILL_AUS.index(EYES_CLOSED if au == BLINK else au) for au in aus], np.intp)
