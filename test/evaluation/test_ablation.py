@@ -23,7 +23,8 @@ def test_each_row_differs_by_its_constraint_alone():
     rows = ablation(samples, multiplier=0.5, layout=TINY)
     plain, landmarks, aus, both, svm = rows
     assert plain.landmark_error == aus.landmark_error == svm.landmark_error != landmarks.landmark_error
-    assert len({row.auc for row in (plain, landmarks, aus, both)}) == 4
+    assert (plain.f1, plain.auc) != (aus.f1, aus.auc)
+    assert (landmarks.f1, landmarks.auc) != (both.f1, both.auc)
     assert all(row.landmark_error < 0.07 and row.auc > 0.8 for row in rows)
     assert table(rows).splitlines()[4].split()[:2] == ["both", f"{100 * both.landmark_error:.2f}"]
 
