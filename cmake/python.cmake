@@ -10,26 +10,32 @@ execute_process(
   ERROR_QUIET)
 set(venv ${CATKIN_PACKAGE_BIN_DESTINATION}/.venv)  # hidden, so that ROS does not search it for nodes
 set(make_venv ${PROJECT_SOURCE_DIR}/scripts/venv.sh ${PYTHON_EXECUTABLE})
-file(GLOB nodes RELATIVE ${PROJECT_SOURCE_DIR}/nodes CONFIGURE_DEPENDS nodes/*.py)
 
-# Writes into `folder` the files for a space that will stand at `prefix` and find the sources under `ROOT`.
-function(write_entry_points folder prefix ROOT)
+# Fills a template in for both spaces, as `folder`/`name`. `kind` is FILES or PROGRAMS.
+function(entry_point template kind folder name)
   set(PYTHON ${PYTHON_EXECUTABLE})
   if(needs_venv)
-    set(PYTHON ${prefix}/${venv}/bin/python)
+    set(PYTHON ${CATKIN_DEVEL_PREFIX}/${venv}/bin/python)
   endif()
-  configure_file(cmake/__init__.py.in ${folder}/${CATKIN_PACKAGE_PYTHON_DESTINATION}/__init__.py @ONLY)
-  configure_file(cmake/facs-au.in ${folder}/${CATKIN_GLOBAL_BIN_DESTINATION}/facs-au @ONLY)
-  foreach(SCRIPT ${nodes})
-    get_filename_component(name ${SCRIPT} NAME_WE)
-    configure_file(cmake/node.in ${folder}/${CATKIN_PACKAGE_BIN_DESTINATION}/${name} @ONLY)
-  endforeach()
+  set(ROOT ${PROJECT_SOURCE_DIR})
+  configure_file(cmake/${template} ${CATKIN_DEVEL_PREFIX}/${folder}/${name} @ONLY)
+
+  if(needs_venv)
+    set(PYTHON ${CMAKE_INSTALL_PREFIX}/${venv}/bin/python)
+  endif()
+  set(ROOT ${CMAKE_INSTALL_PREFIX}/${CATKIN_PACKAGE_SHARE_DESTINATION})
+  set(staged ${PROJECT_BINARY_DIR}/${name}.for_install)  # under its own name, rosrun would take it for the node
+  configure_file(cmake/${template} ${staged} @ONLY)
+  install(${kind} ${staged} DESTINATION ${folder} RENAME ${name})
 endfunction()
 
-set(staged ${PROJECT_BINARY_DIR}/entry_points)
-write_entry_points(${CATKIN_DEVEL_PREFIX} ${CATKIN_DEVEL_PREFIX} ${PROJECT_SOURCE_DIR})
-write_entry_points(${staged} ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_PREFIX}/${CATKIN_PACKAGE_SHARE_DESTINATION})
-install(DIRECTORY ${staged}/ DESTINATION . USE_SOURCE_PERMISSIONS)
+entry_point(__init__.py.in FILES ${CATKIN_PACKAGE_PYTHON_DESTINATION} __init__.py)
+entry_point(facs-au.in PROGRAMS ${CATKIN_GLOBAL_BIN_DESTINATION} facs-au)
+file(GLOB scripts RELATIVE ${PROJECT_SOURCE_DIR}/nodes CONFIGURE_DEPENDS nodes/*.py)
+foreach(SCRIPT ${scripts})
+  get_filename_component(node ${SCRIPT} NAME_WE)
+  entry_point(node.in PROGRAMS ${CATKIN_PACKAGE_BIN_DESTINATION} ${node})
+endforeach()
 
 if(needs_venv)
   add_custom_target(${PROJECT_NAME}_venv ALL

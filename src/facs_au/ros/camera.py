@@ -21,7 +21,7 @@ from facs_au.sources.presets import DEFAULT_PRESET, TRANSPORTS, Preset, first_pr
 from facs_au.sources.sync import MAX_WAIT_S, Matched, Synchronizer
 from facs_au.sources.topics import OFF
 
-SILENT_S = 1.5
+SILENT_S = 1.0
 WATCH_S = 0.5
 PIPELINE_WAIT_S = 10.0
 IMAGE_TYPES = {kind._type: kind for kind in (Image, CompressedImage)}
