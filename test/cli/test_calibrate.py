@@ -1,0 +1,48 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from sources.recordings import flat, save
+
+
+def test_a_profile_gives_the_rows_that_its_image_gives(command, table, mannequin):
+    done = command("calibrate", "rgb/052.jpg", *mannequin[1:], "-o", "person.npz")
+    assert done.status == 0 and "from 1 frame; usable, but a longer recording" in done.out
+    assert table(*mannequin, "--neutral", "person.npz") == table(*mannequin, "--neutral", "rgb/052.jpg")
+
+
+def test_a_folder_is_used_whole(command, mannequin):
+    assert "from 6 frames" in command("calibrate", *mannequin, "-o", "person.npz").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("wall.png -o person.npz", "no face"),
+        ("wall.png", "go together"),
+        ("--capture -o person.npz", "go together"),
+        ("wall.png -o person.png", "ends in .npz"),
+        ("wall.png -o missing/person.npz", "no folder missing"),
+    ],
+)
+def test_a_failure_leaves_the_earlier_profile(command, arguments, cause):
+    save(Path("wall.png"), flat(128))
+    Path("person.npz").write_text("earlier")
+    done = command("calibrate", *arguments.split())
+    assert done.status == 1 and len(done.err) == 1 and cause in done.err[0]
+    assert Path("person.npz").read_text() == "earlier"
+
+
+def test_actions_reach_the_pipeline_with_absolute_paths(command, tmp_path, monkeypatch):
+    client = SimpleNamespace(calibrate=lambda action, path: f"{action}|{path}")
+    monkeypatch.setitem(sys.modules, "facs_au.ros.client", client)
+    assert command("calibrate", "--freeze").out == "freeze|\n"
+    assert command("calibrate", "--save", "me.npz").out == f"save|{tmp_path}/me.npz\n"
+
+
+def test_without_ros_it_says_what_to_source(command, monkeypatch):
+    monkeypatch.delitem(sys.modules, "facs_au.ros.client", raising=False)
+    monkeypatch.setitem(sys.modules, "rospy", None)
+    done = command("calibrate", "--capture")
+    assert done.status == 1 and len(done.err) == 1 and "setup.bash" in done.err[0]
