@@ -1,0 +1,223 @@
+"""A stand-in for a camera driver, and a subscriber, to put around the real launch."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from io import StringIO
+from xmlrpc.client import ServerProxy
+
+import numpy as np
+import rosgraph
+import rospy
+from diagnostic_msgs.msg import DiagnosticArray
+from sensor_msgs.msg import CameraInfo, Image
+
+from facs_au.aus import AUS
+from facs_au.msg import AUActivationArray, AUIntensityArray, FaceLandmarksArray
+from facs_au.ros.launching import launch
+
+PATIENCE_S = 60  # never reached by a test that passes, however busy the machine is
+PERIOD = rospy.Duration(0, 33_333_333)
+KINECT = (
+    "/camera/rgb/image_rect_color",
+    "/camera/depth_registered/sw_registered/image_rect_raw",
+    "/camera/rgb/camera_info",
+)
+CSV_ROUNDING = 0.0051
+
+
+def eventually(look, what):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.002)
+    return found
+
+
+class Listener(list):
+    """The messages of a topic, as any subscriber gets them."""
+
+    def __init__(self, topic, message_type):
+        self.subscriber = rospy.Subscriber(topic, message_type, self.append, tcp_nodelay=True)
+
+    __hash__, __eq__ = object.__hash__, object.__eq__  # rospy compares callbacks
+
+    def find(self, stamp, start=0):
+        return next((message for message in reversed(self[start:]) if message.header.stamp == stamp), None)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.subscriber.unregister()
+
+
+class Pipeline:
+    """`roslaunch facs_au pipeline.launch`, and what it publishes from the start."""
+
+    def __init__(self, **arguments):
+        self._open = ExitStack()
+        self.landmarks = self._open.enter_context(Listener("face_landmarks", FaceLandmarksArray))
+        self.intensity = self._open.enter_context(Listener("au_intensity", AUIntensityArray))
+        self.activation = self._open.enter_context(Listener("au_activation", AUActivationArray))
+        self.diagnostics = self._open.enter_context(Listener("/diagnostics", DiagnosticArray))
+        self.process = self._open.enter_context(launch("pipeline.launch", **arguments))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._open.close()
+        print(self.process.output)  # pytest shows it on a failure
+
+    def finish(self):
+        return self.process.popen.wait(3 * PATIENCE_S)
+
+    def wait(self, look, what):
+        found = eventually(lambda: look() or not self.process.running, what)
+        assert self.process.running, f"the launch ended before {what}"
+        return found
+
+    def wait_for(self, driver):
+        """Until images would go in, and results would reach us."""
+        listeners = (self.landmarks, self.intensity)
+        self.wait(lambda: driver.connected and all(each.subscriber.get_num_connections() for each in listeners), "ROS")
+
+    def answer(self, stamp):
+        """The landmarks and intensities of one image."""
+        return [self.wait(lambda each=each: each.find(stamp), "an answer") for each in (self.landmarks, self.intensity)]
+
+    def logged(self, text):
+        """The lines of the launch's output that have `text`, once there is one."""
+        return self.wait(lambda: [line for line in self.process.output.splitlines() if text in line], repr(text))
+
+    def status(self, node, start=None):
+        """A node's latest entry on /diagnostics from `start` or from now on, with level and message as values."""
+        start = len(self.diagnostics) if start is None else start
+
+        def look():
+            statuses = (status for array in reversed(self.diagnostics[start:]) for status in array.status)
+            return next((status for status in statuses if status.name == f"facs_au: {node}"), None)
+
+        status = self.wait(look, f"the diagnostics of {node}")
+        return {"level": status.level, "message": status.message, **{pair.key: pair.value for pair in status.values}}
+
+
+def pid_of(node):
+    return ServerProxy(rosgraph.Master("/tests").lookupNode(node)).getPid("/tests")[2]
+
+
+@contextmanager
+def stalled(node):
+    pid = pid_of(node)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def image_message(pixels, encoding, padding=0):
+    rows = np.pad(np.ascontiguousarray(pixels).reshape(len(pixels), -1).view(np.uint8), ((0, 0), (0, padding)))
+    height, width = pixels.shape[:2]
+    return Image(height=height, width=width, encoding=encoding, step=rows.shape[1], data=rows.tobytes())
+
+
+def info_message(camera, image):
+    fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
+    return CameraInfo(
+        height=image.shape[0],
+        width=image.shape[1],
+        distortion_model="rational_polynomial" if len(camera.distortion) == 8 else "plumb_bob",
+        D=camera.distortion or (0,) * 5,
+        K=[fx, 0, cx, 0, fy, cy, 0, 0, 1],
+        P=[fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
+    )
+
+
+def kinect_messages(frame):
+    """Colour, depth and camera_info."""
+    colour = image_message(frame.image, "rgb8" if frame.rgb else "bgr8")
+    depth = image_message(frame.depth, "16UC1" if frame.depth.dtype == np.uint16 else "32FC1")
+    return colour, depth, info_message(frame.camera, frame.image)
+
+
+class Driver:
+    """Publishes on a camera's three topics, of which depth may be None. Its clock moves on by a frame at each call."""
+
+    FRAME_ID = "a_camera_optical_frame"
+
+    def __init__(self, topics=KINECT, depth_lead_s=0.0):
+        self.clock = rospy.Time.now()
+        self._depth_lead = rospy.Duration.from_sec(depth_lead_s)
+        self._publishers = [
+            topic and rospy.Publisher(topic, kind, queue_size=1000)
+            for topic, kind in zip(topics, (Image, Image, CameraInfo), strict=True)
+        ]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for publisher in filter(None, self._publishers):
+            publisher.unregister()
+
+    @property
+    def connected(self):
+        return all(publisher.get_num_connections() for publisher in filter(None, self._publishers))
+
+    def send(self, colour, depth, info, stamp=None):
+        self.clock += PERIOD
+        stamp = self.clock if stamp is None else stamp
+        for publisher, message in reversed(list(zip(self._publishers, (colour, depth, info), strict=True))):
+            if message is not None:
+                message.header.stamp = stamp - self._depth_lead if message is depth else stamp
+                message.header.frame_id = self.FRAME_ID
+                publisher.publish(message)
+        return stamp
+
+    def play(self, pipeline, shots):
+        """Send each image once the one before has come through, so that a busy machine drops none."""
+        return [pipeline.answer(self.send(*messages)) for messages in shots]
+
+    def play_until(self, pipeline, messages, look, what):
+        """Send one image at the camera's rate until `look` finds something."""
+
+        def send_and_look():
+            self.send(*messages)
+            time.sleep(PERIOD.to_sec())
+            return look()
+
+        return pipeline.wait(send_and_look, what)
+
+
+def command(*arguments, check=True):
+    """Run `facs-au`."""
+    words = [sys.executable, "-m", "facs_au.cli", *map(str, arguments)]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=3 * PATIENCE_S)
+    assert not (check and done.returncode), done.stderr
+    return done
+
+
+def run_rows(*arguments):
+    """The rows of `facs-au run`, as a list for each frame; it is empty if the frame has no face."""
+    frames = {}
+    for row in csv.DictReader(StringIO(command("run", *arguments, "-o", "-").stdout), skipinitialspace=True):
+        frames.setdefault(row["frame"], []).extend([row] * int(row["success"]))
+    return list(frames.values())
+
+
+def assert_equals_rows(messages, frames):
+    """That /au_intensity said what the CSV says, of faces that do something."""
+    assert [len(message.faces) for message in messages] == [len(rows) for rows in frames]
+    faces = [face for message in messages for face in message.faces]
+    rows = [row for rows in frames for row in rows]
+    assert {face.au for face in faces} == {AUS}
+    assert [face.id for face in faces] == [int(row["face_id"]) for row in rows]
+    expected = np.array([[float(row[f"AU{au:02}_r"] or "nan") for au in AUS] for row in rows])
+    np.testing.assert_allclose([face.intensity for face in faces], expected, atol=CSV_ROUNDING)
+    assert np.nanstd(expected, axis=0).max() > 4 * CSV_ROUNDING

@@ -1,0 +1,61 @@
+from dataclasses import fields, replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from std_msgs.msg import Header
+
+from facs_au import Analyzer, msg
+from facs_au.results import Activations, Calibration
+from facs_au.ros.streams import ACTIVATION, FEATURES, INTENSITY, LANDMARKS, STREAMS, Moment
+
+
+@pytest.fixture(scope="module")
+def moment(demo_frames):
+    [face] = Analyzer().process_frame(demo_frames[0])
+    probability, confidence = np.float32([0.25, 0.75, np.nan]), np.float32([1, 0.5, 0])
+    pixels = face.track.pixels[:28]
+    moment = Moment(Header(), 0.0, demo_frames[0])
+    moment[LANDMARKS] = [face.track, replace(face.track, id=7, angles=np.float32([0.3, -0.7, 1.1]))]
+    moment[FEATURES] = [face.features]
+    moment[INTENSITY] = [face.intensities]
+    moment[ACTIVATION] = [
+        Activations(3, (1, 12, 45), probability, probability > 0.5, confidence, pixels, Calibration.FIXED)
+    ]
+    return moment
+
+
+def sent(moment, stream, received_as):
+    wire = BytesIO()
+    moment.message(stream).serialize(wire)
+    return received_as().deserialize(wire.getvalue())
+
+
+@pytest.mark.parametrize("stream", STREAMS, ids=lambda stream: stream.topic)
+def test_every_field_of_a_result_crosses_the_wire_unchanged(moment, stream):
+    for before, face in zip(moment[stream], sent(moment, stream, stream.message_type).faces, strict=True):
+        after = stream.unpack(face)
+        for field in fields(before):
+            np.testing.assert_array_equal(
+                getattr(after, field.name), getattr(before, field.name), field.name, strict=True
+            )
+
+
+def test_a_plain_subscriber_gets_numbers_by_au(moment):
+    [face] = sent(moment, ACTIVATION, msg.AUActivationArray).faces
+    assert dict(zip(face.au, face.active, strict=True)) == {1: False, 12: True, 45: False}
+    assert face.calibration == msg.Calibration.FIXED
+
+
+def test_the_quaternion_is_the_rotation_of_the_angles(moment):
+    message = sent(moment, LANDMARKS, msg.FaceLandmarksArray)
+    turn = message.faces[1].pose.orientation
+    expected = Rotation.from_euler("XYZ", message.faces[1].angles).as_matrix()
+    np.testing.assert_allclose(Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix(), expected, atol=1e-6)
+    assert (message.image_height, message.image_width) == moment.frame.image.shape[:2]
+
+
+def test_the_calibration_constants_are_those_of_the_stages():
+    constants = {name: value for name, value in vars(msg.Calibration).items() if name.isupper()}
+    assert constants == {state.name: state.value for state in Calibration}
