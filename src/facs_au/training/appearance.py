@@ -37,6 +37,8 @@ class Plan:
     blind_descriptor: float = 0.25
     descriptor_dropout: float = 0.1
     signature_weight: float = 0.03
+    present_weight: float = 0.5  # extra, on the labels above 0
+    below_zero_weight: float = 0.2
 
 
 class _Network(nn.Module):
@@ -174,7 +176,7 @@ def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tenso
     )
     for change in (evidence - at_rest, calibrated):
         # Below zero is no error in itself: an AU's opposite may take the evidence there.
-        weight = coded * torch.where((wanted == 0) & (change < 0), 0.2, 1) * (1 + (wanted > 0))
+        weight = coded * torch.where((wanted == 0) & (change < 0), plan.below_zero_weight, 1) * (1 + plan.present_weight * (wanted > 0))
         loss = loss + (weight * functional.huber_loss(change, wanted, reduction="none", delta=1.5)).mean()
 
     unit = functional.normalize(signatures)

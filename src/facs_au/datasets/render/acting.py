@@ -39,9 +39,14 @@ EMOTIONS = [
     *((6, 12), (6, 7, 12, JAW), (6, 10, 12), (1, 2, 5, JAW), (1, 2, 5, JAW), (1, 2, 4, 5, 20, JAW), (1, 4, 15, 17)),
     *((4, 5, 7, 23), (4, 7, 17, 24), (4, 7, 10, 16), (4, 6, 7, 9, 10), (4, 6, 7, 43), (4, 43, JAW)),
 ]
+# How often one AU brings another along, as they do on real faces.
+COMPANIONS = {
+    (12, 6): 0.5, (6, 7): 0.55, (4, 7): 0.45, (1, 2): 0.3, (2, 1): 0.5, (2, 5): 0.25, (5, 2): 0.25, (9, 4): 0.3,
+    (9, 7): 0.4, (9, 6): 0.25, (15, 17): 0.4, (12, 10): 0.2, (12, 14): 0.15, (24, 17): 0.25, (23, 24): 0.2,
+}  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
-RESTING_SHARE = 0.2
-PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.06, "bar": 0.02}
+RESTING_SHARE = 0.19
+PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.07, "bar": 0.02}
 
 
 def resting(rng: np.random.Generator) -> Expression:
@@ -60,13 +65,16 @@ def random_expression(rng: np.random.Generator) -> Expression:
     if kind < RESTING_SHARE:
         return expression
     upper = pick(UPPER) if rng.random() < 0.5 else ()
-    if kind < 0.32:
-        expression.own_smile = rng.uniform(0.35, 1.15)
+    if kind < 0.31:
+        expression.own_smile = rng.uniform(0.3, 1.15)
         expression.seal = float(rng.random() < 0.15)
         groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
-    elif kind < 0.46:
+    elif kind < 0.37:
+        groups = [upper if rng.random() < 0.5 else (), (12,)]
+        expression.lips_cm = rng.uniform(0, 0.9)
+    elif kind < 0.5:
         groups = [pick(EMOTIONS)]
-    elif kind < 0.56:
+    elif kind < 0.58:
         groups = [pick(UPPER)]
     else:
         groups = [upper, pick(LOWER)]
@@ -80,6 +88,11 @@ def random_expression(rng: np.random.Generator) -> Expression:
 
 def _made_natural(expression: Expression, rng: np.random.Generator) -> Expression:
     weights = expression.weights
+    for (leader, follower), chance in COMPANIONS.items():
+        if leader in weights and follower not in weights and rng.random() < chance:
+            weights[follower] = weights[leader] * rng.uniform(0.3, 0.9)
+    if expression.own_smile and 7 not in weights and rng.random() < 0.4:
+        weights[7] = expression.own_smile * rng.uniform(0.1, 0.4)
     expression.jaw = weights.pop(JAW, 0) ** 1.4 * (0.55 if 12 in weights or expression.own_smile else 1.05)
     expression.tongue, expression.jaw_sideways = rng.random() ** 2, rng.normal(0, 0.08) * bool(weights)
     if EYES_CLOSED in weights:
@@ -93,6 +106,8 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))
     if SEALING & weights.keys():
         expression.seal = 1.0
+    elif expression.lips_cm:
+        pass
     elif weights.keys() & {12, 14, 15, 18, 9, 11, 20} and expression.jaw < 0.15 and rng.random() < 0.55:
         expression.seal = 1.0
     elif 0 < expression.jaw < 0.25 and rng.random() < 0.1:
@@ -104,26 +119,33 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
 
 def random_light(rng: np.random.Generator, *, infrared: bool) -> Light:
     if infrared:  # the lamp sits beside the lens
+        direction = (rng.normal(0, 0.08), rng.normal(0, 0.08), -1.0)
         return Light(
-            (*rng.normal(0, 0.08, 2), -1), rng.uniform(0.35, 0.85), rng.uniform(0, 0.25), rng.uniform(2, 9), True
+            direction, *rng.uniform((0.35, 0, 2), (0.9, 0.25, 12)), infrared=True, contrast=rng.uniform(0.3, 1)
         )
     direction = (rng.normal(0, 0.65), rng.normal(-0.4, 0.5), -rng.uniform(0.4, 1))
-    return Light(direction, rng.uniform(0.05, 0.8), rng.uniform(0, 0.4) ** 2, rng.uniform(1, 3.5))
+    return Light(
+        direction,
+        rng.uniform(0.05, 0.8),
+        rng.uniform(0, 0.4) ** 2,
+        rng.uniform(1, 3.5),
+        contrast=rng.uniform(0.7, 1.25),
+    )
 
 
 def random_turn(rng: np.random.Generator, spread: float) -> np.ndarray:
     """Radians from facing the camera."""
-    return np.radians((rng.normal(0, spread, 3) * (15, 24, 9)).clip((-45, -75, -35), (45, 75, 35)))
+    return np.radians((rng.normal(0, spread, 3) * (15, 24, 9)).clip((-45, -88, -35), (45, 88, 35)))
 
 
 def random_scene(rng: np.random.Generator, *, plain: bool = False) -> Scene:
     """The part of some camera's picture that holds the head. plain: nothing hides it, and it turns 45° at most."""
-    distance, infrared = np.exp(rng.uniform(np.log(0.35), np.log(1.6))), rng.random() < 0.22
-    eye_distance = rng.uniform(19, 42) if infrared else np.exp(rng.uniform(np.log(22), np.log(75)))  # pixels
+    distance, infrared = np.exp(rng.uniform(np.log(0.35), np.log(1.6))), rng.random() < 0.27
+    eye_distance = rng.uniform(18, 36) if infrared else np.exp(rng.uniform(np.log(22), np.log(75)))  # pixels
     focal, side = eye_distance * distance / 0.063, round(4 * eye_distance)
     off_axis = rng.normal(0, 0.12, 2)
     centre = side / 2 - focal * off_axis + (0, 0.25 * eye_distance)
-    turn = random_turn(rng, rng.choice([0.3, 1.0, 1.5], p=[0.3, 0.55, 0.15]))
+    turn = random_turn(rng, rng.choice([0.3, 1.0, 1.8], p=[0.27, 0.53, 0.2]))
     if plain:
         turn /= max(1, np.hypot(*turn[:2]) / np.radians(45))
     facing = rotation(np.array([-np.arctan(off_axis[1]), np.arctan(off_axis[0]), 0]))

@@ -14,6 +14,19 @@ from facs_au.datasets.render.skin import FURROWS, Painter
 
 LIP_GAP_CM = (0.04, 0.15, 0.35, 0.8, 1.4, 2.2)  # AU25 from 0 to E
 JAW_DROP_AT_E, MOUTH_STRETCH = 0.5, (0.5, 1.05)  # weights of the rig's jawOpen: AU26 at E; AU27 at 0 and E
+RESTING_SPREAD = {
+    1: 0.06,
+    2: 0.07,
+    4: 0.06,
+    10: 0.07,
+    12: 0.04,
+    14: 0.06,
+    15: 0.12,
+    17: 0.12,
+    18: 0.09,
+    20: 0.07,
+    24: 0.12,
+}
 FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 
 
@@ -38,6 +51,7 @@ class Posed:
     labels: np.ndarray  # (len(CHANNELS),)
     layer_weights: np.ndarray  # (2, 3 + len(FURROWS)) for the right and the left: smile, squint, shut lids, furrows
     gaze: tuple[float, float]
+    photographed_teeth: float  # their share; the rest is the rig's, which follow a dropping jaw
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,7 @@ class Avatar:
     motions: dict[str, np.ndarray]  # what is no AU of its own: jaw, lids, lips, tongue
     smile_weights: dict[int, float]
     textures: np.ndarray  # (size, size, 4, 3): at rest, and what a smile, its squint and shut lids add
+    teeth: np.ndarray | None  # as photographed
     furrows: np.ndarray
     furrow_depths: np.ndarray  # (2, len(FURROWS)) at rest and per unit of weight
     colours: np.ndarray  # (5, 3) BGR: skin, hair, iris, eye white, teeth
@@ -90,7 +105,8 @@ class Avatar:
         smile = np.minimum(sides[12] / self.smile_weights[12], 1.15)
         squint = np.minimum(np.maximum(sides[6], expression.own_smile), 1) * (1 - closure)
         layers = np.c_[smile, squint, closure**1.5, self.furrow_depths[0] + self.furrow_depths[1] * furrowing.T]
-        return Posed(vertices, _labels(sides, closure, gap, jaw), layers.astype(np.float32), expression.gaze)
+        teeth = 0.0 if self.teeth is None else float(np.interp(jaw - 0.15 * sides[12].max(), (0.1, 0.22), (1, 0)))
+        return Posed(vertices, _labels(sides, closure, gap, jaw), layers.astype(np.float32), expression.gaze, teeth)
 
 
 def _labels(sides: dict[int, np.ndarray], closure: np.ndarray, gap_cm: float, jaw: float) -> np.ndarray:
@@ -150,9 +166,10 @@ class Studio:
             rig.neutral + np.float32(kinship) * _mix(portraits, "offsets", build) + np.tensordot(own, rig.identity, 1)
         )
         # Some faces rest a little like an AU, or like its opposite.
-        for au in (1, 2, 4, 7, 10, 12, 15, 17, 18, 20, 24):
-            rest += np.float32(rng.normal(0, 0.045 if au == 12 else 0.07)) * shapes[au]
+        for au, spread in RESTING_SPREAD.items():
+            rest += np.float32(rng.normal(0, spread)) * shapes[au]
         rest[rig.on(Surface.TEETH, Surface.GUMS), 1] += rng.normal(-0.05, 0.1)
+        rest[rig.on(Surface.TEETH, Surface.GUMS), 0] *= rng.uniform(0.95, 1.15)
         marks, blink, lips = rest[rig.landmarks], self._motions["blink"], self._motions["lips"]
         opening = np.clip(lid_gaps(marks).mean() * rng.uniform(0.65, 1.15), 0.42, 1.1)
         rest += blink * np.float32((opening - lid_gaps(marks).mean()) / lid_gaps(blink[rig.landmarks]).mean())
@@ -197,7 +214,7 @@ class Studio:
         layers.append(paint.shut_eyes(texture, rng) - texture)
 
         age = rng.uniform(0, 0.3) * (rng.random() < 0.4)
-        depths = np.array([age * rng.random(len(FURROWS)) ** 2, rng.uniform(0.1, 0.6, len(FURROWS))])
+        depths = np.array([age * rng.random(len(FURROWS)) ** 2, rng.uniform(0, 0.6, len(FURROWS))])
         smile_weights = {
             au: float(lower @ [portrait.smile_weights[au] for portrait in portraits])
             for au in portraits[0].smile_weights
@@ -210,6 +227,10 @@ class Studio:
             paint.colour(texture, paint.hair) * rng.uniform(0.3, 0.9),
         )
         teeth = white * rng.uniform(0.9, 1.3) * np.array([rng.uniform(0.8, 0.97), 0.95, 1])
+        smiling = [portrait for portrait in portraits if portrait.teeth is not None]
+        lender = smiling[rng.integers(len(smiling))] if smiling and rng.random() < 0.7 else None
+        if np.ptp(upper) == 0 and len(portraits) > 1:  # an average face has nobody's teeth
+            lender = None
         return Avatar(
             rig=self.rig,
             traits=portraits[int(upper.argmax())].traits,
@@ -218,6 +239,8 @@ class Studio:
             motions={**self._motions, "smile": _mix(portraits, "smile_offsets", lower)},
             smile_weights=smile_weights,
             textures=np.stack(layers, axis=2, dtype=np.float32),
+            teeth=lender
+            and np.float32(lender.teeth * np.sqrt(skin.sum() / paint.colour(lender.texture, paint.cheeks).sum())),  # type: ignore[arg-type]
             furrows=paint.furrows(rng),
             furrow_depths=depths,
             colours=np.float32([skin, hair, iris, white * np.array([0.9, 0.93, 1]), teeth]),  # type: ignore[arg-type]

@@ -23,6 +23,7 @@ EYE_DISTANCE_PIXELS = 130  # photos are shrunk to about the texture's resolution
 FEATURES = np.r_[31:68]  # nostrils, eyes and lips, where the mesh and the rig mean the same places
 STEADY = np.r_[0, 1, 15, 16, 27:31, 36, 39, 42, 45]  # in a smile
 TRUST = np.r_[np.full(17, 0.4), np.full(10, 0.3), np.ones(41)]
+TEETH_SIZE = 16, 48
 IDENTITY_STIFFNESS = 0.05
 # What a smile is explained with. No landmark lies on the cheek, so AU6 is inferred from the lids and the lip corners.
 SMILE_PARTS = ({12: 1, 6: 0.35}, {7: 0.7, 6: 0.8}, {10: 1}, {16: 1}, {JAW: 1}, {LIPS: 1})
@@ -35,6 +36,7 @@ class Portrait:
     offsets: np.ndarray  # (V, 3) from the rig's neutral
     texture: np.ndarray  # (size, size, 3) BGR, 0 to 1
     iris: np.ndarray  # BGR
+    teeth: np.ndarray | None  # what the smile shows between the lips, stretched to `TEETH_SIZE`
     smile_texture: np.ndarray
     smile_weights: dict[int, float]  # by AU; the fit's own, so model-labelled
     smile_offsets: np.ndarray  # the whole smile, from this person's neutral
@@ -114,6 +116,13 @@ class _Photo:
         trust *= ramp(abs(rig.texels[..., 0]), 7.7, 7.2)  # the rig's ears are not where the photo's are
         return _fill(sample(self.image) / 255, trust * seen * rig.textured * (1 - sample(holes)))
 
+    def between_lips(self) -> np.ndarray:
+        lower, upper = self.mesh[topology.LIPS[20:31], :2], self.mesh[topology.LIPS[[20, *range(31, 40), 30]], :2]
+        x = np.linspace(lower[0, 0], lower[-1, 0], TEETH_SIZE[1])
+        y = np.linspace(np.interp(x, *upper.T), np.interp(x, *lower.T), TEETH_SIZE[0])
+        at = np.dstack(np.broadcast_arrays(x, y)).astype(np.float32)
+        return cv2.remap(self.image, at, None, cv2.INTER_LINEAR) / np.float32(255)  # type: ignore[call-overload]
+
     def iris(self) -> np.ndarray:
         irises = self.mesh[topology.RIGHT_IRIS :, :2].reshape(2, 5, 2)
         columns, rows = np.rint(0.4 * irises[:, :1] + 0.6 * irises[:, 1:]).astype(int).reshape(-1, 2).T
@@ -180,6 +189,7 @@ def _fit(
         offsets=(rest - rig.neutral).astype(np.float32),
         texture=neutral.unwrap(rig, rest),
         iris=neutral.iris(),
+        teeth=smiling.between_lips() if lip_gap(smiling.points) > 0.45 * smiling.scale else None,
         smile_texture=smiling.unwrap(rig, rest + smile),
         smile_weights={
             au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, 16, JAW)

@@ -48,6 +48,11 @@ class Stage:
             self._paint(line, rng.uniform(0, 1) * rng.uniform(0.6, 1, 3), width_cm=rng.uniform(0.5, 7))
         else:
             raise ValueError(f"no prop {prop!r}; there are {', '.join(PROPS)}")
+        if prop in ("mask", "hand", "hand_on_mouth", "bar"):  # folds, knuckles, print
+            grain = sum(
+                rng.uniform(0, 0.5) / cells**0.6 * smooth_noise(rng, cells, *self.hidden.shape) for cells in (8, 24, 70)
+            )
+            self._image[..., :3] *= (1 + grain * self.hidden)[..., None]
 
     def _hair(self, colour: np.ndarray, rng: np.random.Generator) -> None:
         """Around the head and behind it, of any length."""
@@ -88,15 +93,17 @@ class Stage:
             self._paint(pleat, 0.7 * colour, width_cm=0.25, opacity=0.6)
 
     def _hand(self, aim: np.ndarray, skin: np.ndarray, rng: np.random.Generator) -> None:
-        angle, spread = rng.uniform(-0.3, np.pi + 0.3), rng.uniform(0, 0.1)
+        angle, spread = rng.uniform(-0.3, np.pi + 0.3), 0.2 * rng.random() ** 2
         along, across = np.array([np.cos(angle), np.sin(angle), 0]), np.array([-np.sin(angle), np.cos(angle), 0])
-        base, colour = np.r_[aim[:2], self._marks[30, 2] + 0.5] - 4.5 * along, skin * rng.uniform(0.7, 1.15)
+        base, colour = np.r_[aim[:2], self._marks[30, 2] + 0.5] - 4.5 * along, skin * rng.uniform(0.7, 1.25)
         self._paint(np.array([base - 2 * along, base - 9 * along]), colour, width_cm=7.5)
+        edge, girth = rng.uniform(0.3, 0.85), rng.uniform(0.85, 1.1)
         for finger, length in enumerate((7, 8.5, 9, 8)):
-            root = base + 1.75 * (finger - 1.5) * across
-            line = np.array([root, root + length * (along + spread * (finger - 1.5) * across)])
-            for width, brightness in ((2.0, 0.6), (1.6, 0.88), (0.9, 1.0)):
-                self._paint(line, colour * brightness, width_cm=width)
+            root, bend = base + 1.75 * girth * (finger - 1.5) * across, rng.normal(0, 0.3) * across
+            reach = length * rng.uniform(0.8, 1.1) * (along + spread * (finger - 1.5) * across)
+            line = np.array([root - 3 * along * rng.random(), root + reach / 2 + bend, root + reach])
+            for width, brightness in ((2.0, edge), (1.6, 0.6 + 0.35 * edge), (0.9, 1.0)):
+                self._paint(line, colour * brightness, width_cm=width * girth)
 
     def _paint(
         self, points: np.ndarray, colour: np.ndarray, *, width_cm: float = 0, opacity: float = 1, hides: bool = True

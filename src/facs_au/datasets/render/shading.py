@@ -12,6 +12,7 @@ from facs_au.datasets.render.rig import TEXTURE_SIZE, Surface
 SHADOW_PIXELS, SHADOW_PER_CM = 112, 4
 IRIS_CM, IRIS_TRAVEL_CM = 0.59, 1.15
 _FACE, _HEAD, _CAVITY, _GUMS, _TEETH, _EYE = map(int, Surface)
+_LIP_LINES = np.array([[60, 61, 62, 63, 64], [60, 67, 66, 65, 64]])
 _LID_LINES = np.array([[36, 37, 38, 39], [42, 43, 44, 45]])
 
 
@@ -24,6 +25,7 @@ class Light:
     gloss: float = 0.05
     mouth_reach_cm: float = 2.0  # how deep into the mouth the light gets
     infrared: bool = False
+    contrast: float = 1.0  # of the skin's own markings; infrared goes deeper into it and washes them out
 
 
 def shade(avatar: Avatar, posed: Posed, cover: Coverage, light: Light, lamp: np.ndarray, eye: np.ndarray) -> np.ndarray:
@@ -55,6 +57,10 @@ def shade(avatar: Avatar, posed: Posed, cover: Coverage, light: Light, lamp: np.
         np.ascontiguousarray(marks[_LID_LINES, :2]),
         float(marks[[62, 66], 2].mean()),
         float(light.mouth_reach_cm),
+        float(light.contrast),
+        np.ascontiguousarray(marks[_LIP_LINES, :2]),
+        np.zeros((1, 1, 3), np.float32) if avatar.teeth is None else avatar.teeth,
+        posed.photographed_teeth,
     )
 
 
@@ -84,6 +90,10 @@ def _shade(
     lids: np.ndarray,
     lips_z: float,
     mouth_reach: float,
+    contrast: float,
+    lips: np.ndarray,
+    teeth: np.ndarray,
+    photographed: float,
 ) -> np.ndarray:
     image = np.zeros((*nearest.shape, 3), np.float32)
     here, colour = np.empty(5, np.float32), np.empty(3, np.float32)
@@ -102,6 +112,8 @@ def _shade(
                 u = a * uv[index, 0, 0] + b * uv[index, 1, 0] + c * uv[index, 2, 0]
                 v = a * uv[index, 0, 1] + b * uv[index, 1, 1] + c * uv[index, 2, 1]
                 _skin(colour, u, v, min(max(0.5 + x / 2, 0), 1), textures, furrows, layer_weights)
+                for k in range(3):  # what is very dark, such as hair and nostrils, stays so
+                    colour[k] += (1 - contrast) * (colours[0, k] - colour[k]) * min(2 * colour[k] / colours[0, k], 1)
             elif kind == _EYE:
                 side = int(x > 0)
                 _eye(colour, x, y, irises[side], lids[side], colours)
@@ -111,10 +123,17 @@ def _shade(
                     colour[k] = 0.8 * colours[0, k] * (1 - hairy) + colours[1, k] * hairy
             else:
                 dimming = np.exp(-max(lips_z - z - 1.2, 0) / mouth_reach)
-                brightness = 0.55 + 0.45 * brightness  # wet and translucent
+                brightness = 0.6 + 0.4 * brightness  # wet and translucent
                 for k in range(3):
                     flesh = colours[4, 2] * (0.75 if k == 2 else 0.4) * (1 if kind == _GUMS else 0.55)
                     colour[k] = dimming * (colours[4, k] if kind == _TEETH else flesh)
+                if photographed > 0 and y < lids[0, 0, 1] - 3:
+                    top, bottom = _height(lips[0], x), _height(lips[1], x)
+                    down = min(max((top - y) / max(top - bottom, 0.6), 0), 0.999)
+                    across = min(max((x - lips[0, 0, 0]) / (lips[0, 4, 0] - lips[0, 0, 0]), 0), 0.999)
+                    for k in range(3):
+                        seen = teeth[int(down * teeth.shape[0]), int(across * teeth.shape[1]), k]
+                        colour[k] += photographed * (seen - colour[k])
                 shine *= dimming
             for k in range(3):
                 image[row, column, k] = colour[k] * brightness + shine
@@ -147,9 +166,17 @@ def _eye(colour: np.ndarray, x: float, y: float, iris: np.ndarray, lid: np.ndarr
     in_iris = min(max((1.06 - radius) / 0.12, 0), 1)
     pattern = min(max((radius - 0.3) / 0.12, 0.15), 1) * min(1.0, 3.2 - 2.6 * radius)  # pupil, and a dark rim
     glint = 0.5 * np.exp(-((x - iris[0] - 0.1) ** 2 + (y - iris[1] - 0.1) ** 2) / 0.07**2)
-    span = 0 if x < lid[1, 0] else 1 if x < lid[2, 0] else 2
-    along = (x - lid[span, 0]) / (lid[span + 1, 0] - lid[span, 0] + 1e-6)
-    below_lid = lid[span, 1] + along * (lid[span + 1, 1] - lid[span, 1]) - y
+    below_lid = _height(lid, x) - y
     shadow = min(max(0.45 + below_lid / 0.55, 0.3), 1) * (1 - 0.3 * ((x - (lid[0, 0] + lid[3, 0]) / 2) / 1.4) ** 2)
     for k in range(3):
         colour[k] = (colours[3, k] * (1 - in_iris) + colours[2, k] * in_iris * pattern + glint) * shadow
+
+
+@numba.njit(cache=True, fastmath=True, inline="always")
+def _height(line: np.ndarray, x: float) -> float:
+    """Of a line through points (n, 2) that run left to right."""
+    span = 0
+    while span < len(line) - 2 and x > line[span + 1, 0]:
+        span += 1
+    along = (x - line[span, 0]) / max(line[span + 1, 0] - line[span, 0], 1e-3)
+    return line[span, 1] + along * (line[span + 1, 1] - line[span, 1])
