@@ -6,11 +6,13 @@ from scipy.optimize import minimize
 
 from facs_au.activation.cascade import relax, relax_probability
 from facs_au.activation.descriptor import Layout
+from facs_au.activation.from_box import in_boxes
 from facs_au.activation.shapes import LANDMARKS, Placement, as_shapes, normalised, posed_neutral
 from facs_au.evaluation.metrics import landmark_error, weighted_f1
 from facs_au.landmarks.imaging import Box
 from facs_au.training.activation import active_labels
-from facs_au.training.cascade import Faces, Multipliers, fit_box_cascade, fit_cascade
+from facs_au.training.cascade import Design, fit_box_cascade, fit_cascade
+from facs_au.training.faces import Faces
 
 SMALL = Layout(cells=2, cell_px=7.0, orientations=8, rooted=True)
 BOX = Box(56, 56, 90, 0)
@@ -51,13 +53,25 @@ def test_neutral_face_turns_with_the_head():
         assert turn == pytest.approx(np.sin(samples.angles[row, 1]) ** 2, abs=0.01)
 
 
-@pytest.fixture(scope="module")
-def from_box():
-    samples = cartoons(300, 0, max_yaw_deg=20).samples
-    points, active = samples.true_crop_points[:, LANDMARKS], active_labels(samples.labels)
-    return fit_box_cascade(
-        samples.crop, [BOX] * 300, points, active, samples.person, multipliers=Multipliers(0.5, 0.5), layout=SMALL
-    )
+def test_mirrored_copy_keeps_the_landmarks_on_the_drawing_and_on_their_sides():
+    samples = cartoons(5, 0).samples
+    shapes = as_shapes(samples.true_crop_points[:, LANDMARKS])
+    faces = Faces(samples.person, samples.crop, shapes, shapes, normalised(shapes), samples.labels)
+    both = faces.augmented(1, 0.05, np.random.default_rng(0))
+    assert np.array_equal(both.starts[:5], shapes)
+    assert 0.5 < np.abs(both.starts[5:] - both.shapes[5:]).mean() < 5
+    assert both.references == pytest.approx(normalised(both.shapes), abs=1e-6)
+    assert np.abs(both.references - both.references.mean(axis=0)).max() < 0.1
+    columns, rows = np.rint([both.shapes.real, both.shapes.imag]).astype(int)
+    assert both.crops[np.arange(10)[:, None], rows, columns].max() < 140
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["logistic", "additive"])
+def from_box(request):
+    samples = cartoons(200, 0, max_yaw_deg=20).samples
+    crops, shapes = in_boxes(samples.crop, [BOX] * 200, samples.true_crop_points[:, LANDMARKS])
+    design = Design(SMALL, 0.5, 0.5, logistic=request.param)
+    return fit_box_cascade(samples.person, crops, shapes, active_labels(samples.labels), design)
 
 
 def test_finds_landmarks_and_aus_from_a_box_in_a_larger_image(from_box):
@@ -84,8 +98,8 @@ def test_training_outputs_come_from_regressors_that_did_not_see_the_person():
     samples = cartoons(150, 0).samples
     shapes, rng = as_shapes(samples.true_crop_points[:, LANDMARKS]), np.random.default_rng(0)
     arbitrary = (rng.random((150, len(COLUMNS))) < 0.5).astype(np.float32)
-    faces = Faces(samples.person, samples.crop, shapes, normalised(shapes), arbitrary)
-    trained = fit_cascade(faces, shapes[:, None], SMALL, Multipliers(0, 0), rng)
+    faces = Faces(samples.person, samples.crop, shapes, shapes, normalised(shapes), arbitrary)
+    trained = fit_cascade(faces, Design(SMALL, 0, 0, logistic=False), rng)
     seen = np.array([trained.cascade(*face)[1] for face in zip(faces.crops, shapes, faces.references, strict=True)])
     assert ((seen > 0.5) == arbitrary).mean() > 0.75
     assert ((trained.probability > 0.5) == arbitrary).mean() < 0.6

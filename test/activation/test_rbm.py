@@ -52,6 +52,6 @@ def test_prior_learns_which_shape_goes_with_which_au():
     deviations = (active @ moves + rng.normal(scale=0.002, size=(600, 56))).astype(np.float32)
     coded = np.where(rng.random(active.shape) < 0.05, np.nan, active)
     prior = fit_prior(deviations[:400], coded[:400], rng)
-    assert ((prior.probability(deviations[400:]) > 0.5) == active[400:]).mean() > 0.95
+    assert ((prior.probability(deviations[400:], prior.frequency) > 0.5) == active[400:]).mean() > 0.95
     assert np.corrcoef(prior.expected_shape(np.array([0, 0.9, 0])), moves[1])[0, 1] > 0.8
     assert not prior.expected_shape(np.zeros(3)).any()

@@ -7,6 +7,7 @@ import numpy as np
 
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.prior import Prior
+from facs_au.activation.rbm import sigmoid
 from facs_au.activation.shapes import Placement
 
 START_PROBABILITY = 0.5
@@ -23,6 +24,9 @@ class Regressor(NamedTuple):
 class Stage(NamedTuple):
     shape: Regressor  # the paper's R
     aus: Regressor  # its T
+    # None gives the paper's update, in which `aus` is added to the probability. That seldom reaches 0.5 for a rare AU.
+    # Otherwise `aus` gives a logit, to which the current probability is added with these (AUs,) weights.
+    carry: np.ndarray | None
     shape_multiplier: float  # Lagrange multiplier of the landmark constraint; 0 switches it off
     au_multiplier: float  # of the AU constraint
 
@@ -46,7 +50,7 @@ class Cascade:
     def constrained(self, *, landmarks: bool, aus: bool) -> "Cascade":
         """The same regressors, with only the named constraints left on."""
         stages = [
-            Stage(stage.shape, stage.aus, stage.shape_multiplier * landmarks, stage.au_multiplier * aus)
+            stage._replace(shape_multiplier=stage.shape_multiplier * landmarks, au_multiplier=stage.au_multiplier * aus)
             for stage in self.stages
         ]
         return Cascade(self.layout, self.prior, stages)
@@ -57,7 +61,7 @@ class Cascade:
         `reference` is the normalised face that the constraints measure against: the mean face, or the person's own.
         """
         prior, describe = self.prior, self._describer.describe
-        maps, probability = self._describer.pool(crop), self._start
+        maps, probability, from_shape = self._describer.pool(crop), self._start, prior.frequency
         descriptors = describe(maps, shape).ravel()
         for stage in self.stages:
             shape = shape + stage.shape(descriptors).view(np.complex64)
@@ -65,7 +69,9 @@ class Cascade:
             if stage.shape_multiplier:
                 shape = relax(shape, placement.place(prior.expected_shape(probability)), stage.shape_multiplier)
             descriptors = describe(maps, shape).ravel()
-            proposal = probability + stage.aus(descriptors)
-            from_shape = prior.probability(placement.deviation(shape)) if stage.au_multiplier else proposal
+            output = stage.aus(descriptors)
+            proposal = probability + output if stage.carry is None else sigmoid(stage.carry * probability + output)
+            if stage.au_multiplier:
+                from_shape = prior.probability(placement.deviation(shape), from_shape)
             probability = relax_probability(proposal, from_shape, stage.au_multiplier)
         return shape, probability

@@ -1,12 +1,13 @@
 """The paper's form, which needs no tracker: from a face box, the mean face and probabilities of 0.5."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from facs_au.activation.cascade import Cascade
-from facs_au.activation.shapes import as_points, mapped, normalised
+from facs_au.activation.shapes import as_points, as_shapes, mapped, normalised
 from facs_au.landmarks.imaging import Box, warp
 from facs_au.results import CROP_SIZE
 
@@ -20,6 +21,12 @@ def cut_box(grey: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
     if shrink > 2:  # skipping that many pixels would turn skin and hair into false gradients
         grey = cv2.blur(grey, (int(shrink) | 1,) * 2)
     return warp(grey, to_image, CROP_SIZE), to_image
+
+
+def in_boxes(images: Sequence[np.ndarray], boxes: Sequence[Box], points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each box's crop, and the (n, 28, 2) image points as shapes in it."""
+    crops, to_images = zip(*map(cut_box, images, boxes), strict=True)
+    return np.array(crops), as_shapes(np.array(list(map(mapped, points, map(cv2.invertAffineTransform, to_images)))))
 
 
 class BoxCascade(NamedTuple):

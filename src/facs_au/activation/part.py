@@ -20,7 +20,10 @@ _REGRESSORS = ("shape", "aus")
 def to_part(cascade: Cascade, calibration: np.ndarray) -> Part:
     part = {
         "layout": np.array(cascade.layout, np.float32),
-        "multipliers": np.array([stage[2:] for stage in cascade.stages], np.float32),
+        "multipliers": np.array(
+            [(stage.shape_multiplier, stage.au_multiplier) for stage in cascade.stages], np.float32
+        ),
+        "carry": np.array([stage.carry for stage in cascade.stages]),
         "calibration": calibration,
         **{name: getattr(cascade.prior, name) for name in _PRIOR_ARRAYS},
         **{f"rbm.{name}": array for name, array in cascade.prior.rbm._asdict().items()},
@@ -44,7 +47,7 @@ def from_part(part: Part) -> tuple[Cascade, np.ndarray]:
     rbm = RBM(*(arrays[f"rbm.{name}"] for name in RBM._fields))
     prior = Prior._make([*(arrays[name] for name in _PRIOR_ARRAYS), rbm])
     shape, aus = (map(Regressor, arrays[f"{name}.weights"], arrays[f"{name}.bias"]) for name in _REGRESSORS)
-    stages = map(Stage, shape, aus, *arrays["multipliers"].T.tolist())
+    stages = map(Stage, shape, aus, arrays["carry"], *arrays["multipliers"].T.tolist())
     return Cascade(layout, prior, list(stages)), arrays["calibration"]
 
 
@@ -56,6 +59,7 @@ def _check(arrays: Part, layout: Layout) -> None:
     shapes = {
         "multipliers": (stages, 2),
         "calibration": (len(EVIDENCE), aus),
+        "carry": (stages, aus),
         "mean": (values,),
         "whitening": (values, values),
         "au_shapes": (aus, values),

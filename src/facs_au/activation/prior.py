@@ -23,6 +23,6 @@ class Prior(NamedTuple):
         """The AUs' own shapes, weighted by their probabilities (the paper's equation 8)."""
         return probability @ self.au_shapes / (probability.sum(axis=-1, keepdims=True) + NO_AU)
 
-    def probability(self, deviation: np.ndarray) -> np.ndarray:
-        """P(AU | shape)."""
-        return self.rbm.aus_given_shape((deviation - self.mean) @ self.whitening, self.frequency, SWEEPS)
+    def probability(self, deviation: np.ndarray, guess: np.ndarray) -> np.ndarray:
+        """P(AU | shape). The first stage's guess is `frequency`, and each later one goes on from the last answer."""
+        return self.rbm.aus_given_shape((deviation - self.mean) @ self.whitening, guess, SWEEPS)

@@ -12,6 +12,9 @@ LANDMARKS = np.array([  # of the standard 68
     48, 50, 51, 52, 54, 56, 57, 58, 62, 66,  # lips
     8,  # chin
 ])
+_OPPOSITES = np.array([
+    5, 4, 3, 2, 1, 0, 12, 11, 10, 13, 8, 7, 6, 9, 16, 15, 14, 21, 20, 19, 18, 17, 24, 23, 22, 25, 26, 27,
+])
 # fmt: on
 POINTS = len(LANDMARKS)
 _EYE_CORNERS = np.flatnonzero(np.isin(LANDMARKS, (36, 39, 42, 45)))
@@ -37,6 +40,11 @@ def mapped(points: np.ndarray, affine: np.ndarray) -> np.ndarray:
 def eye_distance(shapes: np.ndarray) -> np.ndarray:
     """Between the eyes' centres."""
     return np.abs(shapes[..., _EYE_CORNERS] @ np.array([0.5, 0.5, -0.5, -0.5]))
+
+
+def mirrored(shapes: np.ndarray) -> np.ndarray:
+    """Reflected about x = 0, with the left and right landmarks exchanged."""
+    return -shapes.take(_OPPOSITES, axis=-1).conj()
 
 
 def normalised(shapes: np.ndarray) -> np.ndarray:

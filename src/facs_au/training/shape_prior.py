@@ -8,8 +8,8 @@ from facs_au.activation.rbm import RBM
 HIDDEN_UNITS = 150
 UPDATES, BATCH = 8000, 64  # about what the paper's 800 epochs over CK+ come to
 RATE, MOMENTUM, DECAY = 0.01, 0.9, 1e-4
-SHAPE_NOISE = 0.004  # of a normalised shape: about half a pixel of the crop. Finer modes are not magnified
-SHAPE_GAIN = 1.5  # the RBM's shape units have noise of variance 1, and the data must stand out from it
+SHAPE_NOISE = 0.004  # of a normalised shape: about 0.6 pixels of the crop. Finer modes are not magnified
+SHAPE_GAIN = 5.0  # the RBM's shape units have noise of variance 1, and the data must stand out from it
 
 
 def fit_prior(deviations: np.ndarray, active: np.ndarray, rng: np.random.Generator) -> Prior:
