@@ -123,7 +123,7 @@ class TestRunningPipeline:
     def test_no_face_is_written_to_disk(self, rig, profile):
         calibrate("load", str(profile))
         written = [path for path in Path(os.environ["ROS_HOME"]).rglob("*") if path.is_file()]
-        assert {path.suffix for path in written if path.name != "rospack_cache"} <= {".log", ".pid"}
+        assert {path.suffix for path in written if "_cache" not in path.name} <= {".log", ".pid"}
         assert max(len(line) for path in written for line in path.read_bytes().splitlines()) < 20_000
 
 

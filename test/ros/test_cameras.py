@@ -98,7 +98,8 @@ def as_driver_sends(frame, form):
     colour = image_message(encode(bgr, form.encoding), form.encoding, form.padding)
     if " - " in form.topics:
         return colour, None, CameraInfo(width=width, height=height)
-    millimetres = view(frame.depth, depth_size, form.lens, cv2.INTER_NEAREST)[0]
+    registered = cv2.resize(frame.depth, frame.image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    millimetres = view(registered, depth_size, form.lens, cv2.INTER_NEAREST)[0]
     if form.hole is None:
         depth = image_message(millimetres, "16UC1", form.padding)
     else:
