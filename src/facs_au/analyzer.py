@@ -13,7 +13,7 @@ from facs_au.features.extractor import FeatureExtractor
 from facs_au.features.profile import NeutralProfile
 from facs_au.frame import Camera, Frame
 from facs_au.intensity.stage import IntensityEstimator
-from facs_au.landmarks.tracker import Tracker
+from facs_au.landmarks.finder import FaceFinder
 from facs_au.model import Model
 from facs_au.results import Calibration, Features, Intensities, Landmarks
 from facs_au.settings import Settings, load_settings
@@ -70,7 +70,7 @@ def _by_au(aus: tuple[int, ...], values: np.ndarray) -> dict[int, Any]:
 class Analyzer:
     """Turns one camera's frames, in order, into faces with action units.
 
-    model: a model file, or "default" or "geometry" for the bundled ones.
+    model: a model file, or "default", "geometry" or "openface" for the bundled ones.
     settings: a YAML file or nested mapping of the settings to change.
     neutral: a saved neutral profile.
     stills: the images are unrelated, and nothing but an explicit calibration carries over between them.
@@ -86,7 +86,7 @@ class Analyzer:
     ) -> None:
         self.settings = settings if isinstance(settings, Settings) else load_settings(settings)
         self.model = model if isinstance(model, Model) else Model.load(model)
-        self.tracker = Tracker(self.settings.landmarks, stills=stills)
+        self.tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=stills)
         self.features = FeatureExtractor(self.model, self.settings.neutral, stills=stills)
         self.intensity = IntensityEstimator(self.model, self.settings.intensity, stills=stills)
         self._next_stamp = 0.0
@@ -119,7 +119,7 @@ class Analyzer:
         """
         if isinstance(images, Frame) or (isinstance(images, np.ndarray) and images.ndim < 4):
             images = [images]
-        tracker = Tracker(self.settings.landmarks, stills=True)
+        tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=True)
         frames = (image if isinstance(image, Frame) else Frame(image, 0.0) for image in images)
         faces = (face for frame in frames for face in tracker.process(frame)[:1])
         profile = self.features.measure_rest(faces, until_settled=until_settled)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facs_au.errors import InputError
+from facs_au.results import Landmarks
 
 MAX_IMAGE_SIDE = 16_384
 MAX_IMAGE_PIXELS = 1 << 26
@@ -54,6 +55,7 @@ class Frame:
     depth: registered to the image, uint16 millimetres or float metres; 0 and non-finite values are holes.
         It may have another size: the ratio of the widths then holds for both axes, from the top left corner.
     rgb: the colour channels are in RGB order instead of BGR.
+    faces: landmarks that another program found, in place of an image to look for them in.
     """
 
     image: np.ndarray
@@ -61,6 +63,7 @@ class Frame:
     depth: np.ndarray | None = None
     camera: Camera | None = None
     rgb: bool = False
+    faces: tuple[Landmarks, ...] | None = None
 
     def __post_init__(self) -> None:
         image, depth = self.image, self.depth

@@ -11,6 +11,7 @@ from facs_au.files import read_archive, write_archive
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).with_name("models")
+OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the bundled model for them
 Part = dict[str, np.ndarray]
 
 

@@ -10,7 +10,8 @@ import cv2
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _work: list[Callable[[Any], Any]] = []  # forked workers inherit it, so that nothing large is sent to them
 
 

@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from facs_au.activation import without_image
 from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
@@ -28,8 +29,11 @@ class ActivationDetector:
     """Answers for the AUs that the intensities hold. With `stills`, nothing carries over between frames."""
 
     def __init__(self, model: Model, settings: ActivationSettings, *, stills: bool = False) -> None:
-        cascade, self._weights = from_part(model.part("activation"))
-        self._cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
+        part = model.part("activation")
+        self._from_intensity = part.get(without_image.KEY)
+        if self._from_intensity is None:
+            cascade, self._weights = from_part(part)
+            self._cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
         self._settings, self._stills = settings, stills
         self._histories = PerFace(_History)
 
@@ -42,15 +46,21 @@ class ActivationDetector:
         histories = self._histories.step(track.id for track in tracks)
         return [self._detect(*face) for face in zip(tracks, features, intensities, histories, strict=True)]
 
-    def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _History) -> Activations:
+    def _read(self, track: Landmarks, features: Features, intensities: Intensities) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities, NaN where the intensity is, and the (28, 2) landmarks in the image."""
+        channels, intensity = _channels(intensities.aus), intensities.intensity
+        if self._from_intensity is not None:
+            return without_image.probability_of(self._from_intensity[:, channels], intensity), track.pixels[LANDMARKS]
         points = mapped(track.pixels, track.crop_from_image)
         reference, turn = posed_neutral(features.neutral_shape, points)
         shape, from_cascade = self._cascade(track.crop, as_shapes(points[LANDMARKS]), reference)
-
-        aus, intensity = intensities.aus, intensities.intensity
-        channels = _channels(aus)
         rows = evidence(from_cascade[channels], intensity, turn, features.vector)
-        probability = calibrated(self._weights[:, channels], rows)  # NaN where the intensity is
+        pixels = mapped(as_points(shape), cv2.invertAffineTransform(track.crop_from_image))
+        return calibrated(self._weights[:, channels], rows), pixels
+
+    def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _History) -> Activations:
+        aus, intensity = intensities.aus, intensities.intensity
+        probability, pixels = self._read(track, features, intensities)
         if BLINK in aus:  # closed eyes are a blink only for as long as the blink's intensity lasts
             blink = aus.index(BLINK)
             probability[blink] *= min(intensity[blink] / NEVER_ACTIVE_BELOW, 1)
@@ -63,7 +73,7 @@ class ActivationDetector:
             probability=probability,
             active=history.active.copy(),
             confidence=intensities.confidence,
-            pixels=mapped(as_points(shape), cv2.invertAffineTransform(track.crop_from_image)),
+            pixels=pixels,
             calibration=intensities.calibration,
         )
 

@@ -16,6 +16,7 @@ from facs_au.errors import FacsAuError
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
     "calibrate": "make a person's neutral profile, or control a running pipeline's calibration",
+    "evaluate": "measure agreement with your own labels on recordings, and write a report",
     "synth": "render labelled RGB-D stills or sequences from a rig and portraits",
     "train": "fit a model to labelled faces",
     "ablation": "print what each of the activation cascade's constraints is worth, on rendered faces",

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from facs_au.analyzer import Analyzer
 from facs_au.cli.console import progress, say
 from facs_au.cli.options import (
     INPUT_HELP,
@@ -12,8 +11,10 @@ from facs_au.cli.options import (
     refuse_overwriting,
     source_options,
 )
+from facs_au.cli.recording import RunOptions, begin
 from facs_au.errors import FacsAuError, InputError
 from facs_au.sources import open_source
+from facs_au.sources.source import frames_of
 
 _ACTIONS = {
     "capture": "take the face in view as at rest, from now until it has been seen long enough",
@@ -57,10 +58,10 @@ def _from_recording(args: argparse.Namespace) -> None:
     if not args.output.parent.is_dir():  # said now, and not after the person has sat still
         raise InputError(f"cannot write {args.output}: there is no folder {args.output.parent}")
     with open_source(args.input, source_options(args)) as source:
-        analyzer = Analyzer(args.model, args.settings)
+        analyzer, readings = begin(args.input, source, RunOptions(model=args.model, settings=args.settings))
         if source.live:
             say("look at the camera with a relaxed face")
-        profile = analyzer.calibrate(progress(source, source.count), until_settled=source.live)
+        profile = analyzer.calibrate(progress(frames_of(readings), source.count), until_settled=source.live)
     profile.save(args.output)
     verdict = "long enough" if profile.settled else "usable, but a longer recording at rest would improve it"
     print(f"{args.output}: the neutral face from {profile.frames} frame{'s' * (profile.frames != 1)}; {verdict}")

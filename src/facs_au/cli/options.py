@@ -11,7 +11,8 @@ from facs_au.sources import SourceOptions
 from facs_au.sources.opening import FOLDER_FPS
 from facs_au.sources.presets import Topics
 
-INPUT_HELP = "a video, an image, a folder of images, a ROS 1 or ROS 2 bag, or a camera's number"
+DATA_HELP = "a CSV manifest, what `facs-au synth` wrote, or the folder of CK+, Bosphorus, DISFA, SEMAINE or GEMEP-FERA"
+INPUT_HELP = "a video, an image, a folder of images, a ROS 1 or ROS 2 bag, an OpenFace CSV, or a camera's number"
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def source_options(args: argparse.Namespace) -> SourceOptions:
 
 
 def add_analyzer_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="FILE", help="a model file, or a bundled model: default or geometry")
+    parser.add_argument("--model", metavar="FILE", help="a model file, or bundled: default, geometry or openface")
     parser.add_argument("--settings", type=Path, metavar="YAML", help="the settings to change")
 
 
@@ -57,6 +58,11 @@ def _camera(text: str) -> Camera:
         raise argparse.ArgumentTypeError(f"give four numbers, such as 525,525,319.5,239.5, not {text!r}") from error
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def add_active_from_argument(parser: argparse.ArgumentParser) -> None:
+    meaning = "the intensity from which a label is active; DISFA's custom is 2 (default: %(default)s)"
+    parser.add_argument("--active-from", type=int, choices=range(1, 6), default=1, metavar="1..5", help=meaning)
 
 
 def add_work_arguments(parser: argparse.ArgumentParser) -> None:

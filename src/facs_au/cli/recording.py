@@ -10,9 +10,10 @@ from facs_au.cli.console import progress
 from facs_au.cli.options import refuse_overwriting
 from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
+from facs_au.model import OPENFACE
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.table import HEADER, format_rows
-from facs_au.sources import SourceOptions, Unreadable, open_source
+from facs_au.sources import Source, SourceOptions, Unreadable, open_source
 from facs_au.sources.kinds import is_image
 from facs_au.sources.source import Reading, log
 
@@ -42,9 +43,7 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
     """
     refuse_overwriting(output, (location, options.source.depth, options.model, options.settings, options.neutral))
     with open_source(location, options.source) as source, GrowingFile(output) as file:
-        leading = _up_to_first_frame(source.readings, location)
-        analyzer = _analyzer(Path(location), options, leading[-1])
-        readings = chain(leading, source.readings)
+        analyzer, readings = begin(location, source, options)
         outcome = Outcome(file.written_to)
         try:
             _write(progress(readings, source.count) if show else readings, analyzer, file, outcome)
@@ -55,6 +54,14 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
                 return replace(outcome, stopped_by=cause)
         file.complete()
         return replace(outcome, written_to=file.written_to)
+
+
+def begin(location: str | Path, source: Source, options: RunOptions) -> tuple[Analyzer, Iterator[Reading]]:
+    """The Analyzer for an open recording, and all its readings."""
+    leading = _up_to_first_frame(source.readings, location)
+    if isinstance(leading[-1], Frame) and leading[-1].faces is not None:
+        options = replace(options, model=options.model or OPENFACE)
+    return _analyzer(Path(location), options, leading[-1]), chain(leading, source.readings)
 
 
 def _write(readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, outcome: Outcome) -> None:

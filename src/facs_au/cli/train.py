@@ -4,15 +4,19 @@ import argparse
 from pathlib import Path
 
 from facs_au.cli.console import say
-from facs_au.cli.options import add_work_arguments, whole_number
+from facs_au.cli.options import DATA_HELP, add_work_arguments, refuse_overwriting, whole_number
 from facs_au.errors import InputError
+from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, nargs="+", metavar="DATA", help="folders that `facs-au synth` wrote")
+    add("data", type=Path, nargs="+", metavar="DATA", help=DATA_HELP)
     add("-o", "--output", type=Path, required=True, metavar="MODEL.npz")
-    add("--geometry", action="store_true", help="the paper's model: distances alone, and no PyTorch needed")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("--base", metavar="MODEL", help="correct this model, such as default, instead of starting from nothing")
+    kind("--geometry", action="store_true", help="the paper's model: distances alone, and no PyTorch needed")
+    kind("--openface", action="store_true", help="distances alone, made to suit another tracker's 68 landmarks")
     add(
         "--epochs",
         type=whole_number(1),
@@ -25,13 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facs_au.datasets.rendered import load_rendered
+    from facs_au.datasets.sets import load_sets
+    from facs_au.training.adapt import adapt
     from facs_au.training.pipeline import Training, train
 
     if not args.output.parent.is_dir() or args.output.is_dir():
         raise InputError(f"cannot write {args.output}: it must be a file in a folder that exists")
-    recordings = [recording for folder in args.data for recording in load_rendered(folder)]
+    refuse_overwriting(args.output, args.data)
+    base, recordings = Model.load(args.base) if args.base else None, load_sets(args.data)
     cache = args.cache or args.output.with_suffix(".cache")
-    model = train(recordings, Training(cache, args.seed, 0 if args.geometry else args.epochs, args.jobs))
-    model.save(args.output)
+    epochs = 0 if args.geometry or args.openface else args.epochs
+    training = Training(cache, args.seed, epochs, args.jobs, OPENFACE if args.openface else OWN_LANDMARKS)
+    (adapt(base, recordings, training) if base else train(recordings, training)).save(args.output)
     say(f"wrote {args.output}; the faces that were tracked for it are in {cache}, which can be deleted")

@@ -10,7 +10,7 @@ from facs_au.frame import Frame
 
 
 class Truth(NamedTuple):
-    """What only a renderer knows."""
+    """What a renderer knows. A set with annotated landmarks has `pixels`, and NaN for the rest."""
 
     pixels: np.ndarray  # (68, 2)
     position_m: np.ndarray
@@ -20,7 +20,7 @@ class Truth(NamedTuple):
 
 class Example(NamedTuple):
     frame: Frame
-    labels: np.ndarray  # (len(CHANNELS),) 0 to 5; NaN where not coded or hidden
+    labels: np.ndarray  # (len(CHANNELS),) 0 to 5, or `UNGRADED`; NaN where not coded or hidden
     in_view: np.ndarray | None = None  # (len(REGIONS),) 0 to 1
     truth: Truth | None = None
 
@@ -37,3 +37,4 @@ class Recording:
     revision: str  # changes whenever the frames or labels do, so that what was cached of them is not reused
     credit: str = ""
     traits: dict[str, str] = field(default_factory=dict)
+    active_from: float = 1.0  # the grade from which published results on this set count an AU as active

@@ -36,8 +36,15 @@ class RBFBank:
         """Stack fitted `RBFRegressor`s. Zeros pad the smaller ones, and change no output."""
         if not networks or len(names) != len(networks) or len({n.network_.projection.shape[1] for n in networks}) > 1:
             raise ValueError("a bank needs one network for each name, all over the same features")
-        fields = zip(*(fitted.network_ for fitted in networks), strict=True)
-        return cls(names, Network(*map(_stack_padded, fields)))
+        return cls.stack(names, [fitted.network_ for fitted in networks])
+
+    @classmethod
+    def stack(cls, names: Sequence[str], networks: Sequence[Network]) -> "RBFBank":
+        return cls(names, Network(*map(_stack_padded, zip(*networks, strict=True))))
+
+    def networks(self) -> list[Network]:
+        """In the order of `names`, with their padding."""
+        return [Network(*arrays) for arrays in zip(*self._stacked, strict=True)]
 
     @classmethod
     def from_part(cls, part: Part) -> "RBFBank":

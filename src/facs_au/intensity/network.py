@@ -21,9 +21,15 @@ class Network(NamedTuple):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """(n, d) features to (n,) outputs."""
-        points = contain(x @ self.projection.T - self.offset, self.reach)
-        output = gaussians(points, self.centres) @ self.weights + points @ self.slope + self.bias
-        return np.clip(output, *self.limits)
+        return np.clip(self.at(self.points(x)), *self.limits)
+
+    def points(self, x: np.ndarray) -> np.ndarray:
+        """(n, d) features to (n, k) coordinates."""
+        return contain(x @ self.projection.T - self.offset, self.reach)
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        """(n, k) coordinates to (n,) outputs that are not yet clipped."""
+        return gaussians(points, self.centres) @ self.weights + points @ self.slope + self.bias
 
 
 def reach_of(points: np.ndarray) -> np.ndarray:

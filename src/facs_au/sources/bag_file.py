@@ -9,7 +9,7 @@ from typing import Any
 from natsort import natsorted
 from rosbags import rosbag1, rosbag2
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 
 from facs_au.errors import InputError
 from facs_au.sources.kinds import ROS1_SUFFIXES, storage_files
@@ -81,6 +81,17 @@ class BagFile:
             yield from (record for record in scan(part) if record.topic in topics)
         if self._unfinished:
             raise InputError(f"{self._unfinished[0]} is cut off: it ends without its index")
+
+    def learn_type(self, topic: str) -> None:
+        """Take the definition of a topic's messages from the bag, for a type that is not one of ROS's own."""
+        kind = self.types[topic]
+        texts = (each.msgdef.data for reader in self._readers for each in reader.connections if each.topic == topic)
+        try:
+            if kind not in self._store.types:
+                types = get_types_from_msg(next(filter(None, texts)), kind)
+                self._store.register({name: each for name, each in types.items() if name not in self._store.types})
+        except (StopIteration, TypesysError) as error:
+            raise InputError(f"{self.path} holds no usable definition of {kind}, the type of {topic}") from error
 
     def message(self, record: Record) -> Any:
         deserialize = self._store.deserialize_ros1 if self._is_ros1 else self._store.deserialize_cdr

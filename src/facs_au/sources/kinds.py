@@ -16,6 +16,7 @@ class Kind(Enum):
     IMAGE = "image"
     FOLDER = "folder"
     BAG = "bag"
+    OPENFACE = "CSV"
 
 
 def is_image(path: Path) -> bool:
@@ -41,4 +42,6 @@ def kind_of(path: Path) -> Kind:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if path.name.endswith(ROS1_SUFFIXES + ROS2_SUFFIXES):
         return Kind.BAG
+    if path.suffix.lower() == ".csv":
+        return Kind.OPENFACE
     return Kind.IMAGE if is_image(path) else Kind.VIDEO

@@ -24,7 +24,7 @@ class SourceOptions:
 
 
 def open_source(location: str | int | Path, options: SourceOptions | None = None) -> Source:
-    """Open a video, an image, a folder of images, a ROS 1 or ROS 2 bag, or a camera by its number."""
+    """Open a video, an image, a folder of images, a ROS 1 or ROS 2 bag, an OpenFace CSV, or a camera by its number."""
     options = options or SourceOptions()
     if location == "":
         raise InputError("the input's name is empty")
@@ -39,6 +39,10 @@ def open_source(location: str | int | Path, options: SourceOptions | None = None
         from facs_au.sources.video import open_video
 
         return open_video(path, options.camera)
+    if kind is Kind.OPENFACE:
+        from facs_au.sources.openface import open_openface
+
+        return open_openface(path)
     if kind is Kind.BAG:
         from facs_au.sources.bag import open_bag
 
@@ -53,5 +57,7 @@ def _check_options(path: Path, kind: Kind, options: SourceOptions) -> None:
         raise InputError(f"--depth goes with an image or a folder of images, and {path} is a {kind.value}")
     if (options.preset or any(options.topics)) and kind is not Kind.BAG:
         raise InputError(f"--camera and the topic options go with a bag, and {path} is not one")
+    if options.camera and kind is Kind.OPENFACE:
+        raise InputError(f"--intrinsics goes with images, and {path} has millimetres already; give OpenFace -fx -fy")
     if options.fps and kind not in (Kind.FOLDER, Kind.IMAGE):
         log.warning("--fps is not used: a %s has its own times", kind.value)

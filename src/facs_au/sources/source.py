@@ -1,7 +1,7 @@
 """What every reader hands out."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +21,14 @@ Reading = Frame | Unreadable
 Readings = Generator[Reading, None, None]
 
 
+def frames_of(readings: Iterable[Reading]) -> Iterator[Frame]:
+    for reading in readings:
+        if isinstance(reading, Unreadable):
+            log.warning("skipped a frame: %s", reading.reason)
+        else:
+            yield reading
+
+
 @dataclass(frozen=True)
 class Source:
     """An open recording or camera, to be read once. Iterate over it for its frames; use `with` to stop early.
@@ -35,11 +43,7 @@ class Source:
 
     def __iter__(self) -> Iterator[Frame]:
         with self:
-            for reading in self.readings:
-                if isinstance(reading, Unreadable):
-                    log.warning("skipped a frame: %s", reading.reason)
-                else:
-                    yield reading
+            yield from frames_of(self.readings)
 
     def __enter__(self) -> "Source":
         return self

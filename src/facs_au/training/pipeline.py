@@ -13,12 +13,13 @@ from facs_au.errors import InputError
 from facs_au.files import read_archive, write_archive
 from facs_au.intensity.bank import RBFBank
 from facs_au.intensity.rbf import fit_networks
-from facs_au.model import Model, ModelInfo, Part
+from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
+from facs_au.sources.source import log
 from facs_au.training.activation import fit_activation
 from facs_au.training.features import fit_shape_maps, measure, noise_floor
+from facs_au.training.foreign import as_foreign, fit_activation_without_image
 from facs_au.training.samples import Samples, track_all
 
-LANDMARK_SOURCE = "mediapipe"
 HELD_OUT_EVERY = 8  # the appearance network does not see every eighth family
 MAX_FRAMES = 40_000  # for the stages after it
 CALIBRATED_SHARE = 0.6
@@ -30,38 +31,56 @@ class Training:
     seed: int
     epochs: float  # of the appearance network; 0 gives the paper's geometry-only model
     jobs: int | None = None
+    landmarks: str = OWN_LANDMARKS  # the tracker that the model is for; another's gives no images
 
 
 def train(recordings: Sequence[Recording], training: Training) -> Model:
     samples = track_all(recordings, training.cache, training.jobs)
     if not samples.at_rest.any():
         raise InputError("no labelled frame shows a face at rest, and the features are measured against one")
+    if foreign := training.landmarks != OWN_LANDMARKS:
+        samples = as_foreign(samples, np.random.default_rng(training.seed))
     families = np.unique(samples.person)
     held_out = np.isin(samples.person, families[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY])
-    features = _appearance(recordings, samples[~held_out], training) if training.epochs else {}
+    features = _appearance(recordings, samples[~held_out].roughly_graded(), training) if training.epochs else {}
 
     # The later stages must learn how far to trust the network on strangers, so those come first.
     rng = np.random.default_rng(training.seed)
     faces = sorted(samples.rows_by_face(), key=lambda rows: rng.random() - (bool(features) and held_out[rows[0]]))
     samples = samples[np.concatenate(faces)[:MAX_FRAMES]]
-    features |= fit_shape_maps(samples, with_activity=not features)
+    features |= fit_shape_maps(samples.roughly_graded(), with_activity=not features)
     measured = measure(features, samples, calibrated_share=CALIBRATED_SHARE, seed=training.seed, jobs=training.jobs)
 
-    learnable = (samples.labels > 0).sum(0) >= 2
+    grades = _intensity_labels(samples)
+    learnable = (grades > 0).sum(0) >= 2
     if not learnable.any():
         raise InputError("no AU is present in two labelled frames or more")
     names = [name for name, keep in zip(CHANNELS, learnable, strict=True) if keep]
     floor = noise_floor(samples, measured)
-    networks = fit_networks(
-        measured.features, samples.labels[:, learnable], samples.person, floor, random_state=training.seed
-    )
+    networks = fit_networks(measured.features, grades[:, learnable], samples.person, floor, random_state=training.seed)
     bank = RBFBank.from_networks(names, networks)
     intensity = np.full_like(samples.labels, np.nan)
     intensity[:, learnable] = bank.predict(measured.features)
-    activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
-    credit = "; ".join(sorted({recording.credit for recording in recordings if recording.credit}))
+    if foreign:
+        activation = fit_activation_without_image(samples, intensity)
+    else:
+        activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
     parts = {"features": features, "intensity": bank.to_part(), "activation": activation}
-    return Model(ModelInfo(tuple(names), LANDMARK_SOURCE, credit), parts)
+    return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings)), parts)
+
+
+def credit_of(recordings: Sequence[Recording]) -> str:
+    return "; ".join(sorted({recording.credit for recording in recordings if recording.credit}))
+
+
+def _intensity_labels(samples: Samples) -> np.ndarray:
+    """An AU that is only ever coded as present learns one grade for that, since activation needs an intensity."""
+    grades = samples.grades
+    ungraded = ((grades > 0).sum(0) < 2) & np.isinf(samples.labels).any(0)
+    if ungraded.any():
+        names = ", ".join(np.array(CHANNELS)[ungraded])
+        log.warning("the labels have no grades for AU %s, whose intensities will tell only presence", names)
+    return np.where(ungraded, samples.roughly_graded().labels, grades)
 
 
 def _appearance(recordings: Sequence[Recording], samples: Samples, training: Training) -> Part:

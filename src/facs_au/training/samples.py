@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 
@@ -19,10 +19,12 @@ from facs_au.landmarks.tracker import Tracker
 from facs_au.parallel import run_all
 from facs_au.results import Landmarks
 from facs_au.settings import load_settings
+from facs_au.sources.source import log
 
 CACHE_KIND, CACHE_VERSION = "landmark cache", 1  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
+USUAL_GRADE = 3.0  # C
 _TRACKED = [field.name for field in fields(Landmarks)]
 
 
@@ -32,7 +34,7 @@ class Samples:
 
     person: np.ndarray  # (N,) the group that a split keeps together: `Recording.family`
     face: np.ndarray  # (N,) frames of one face share a neutral face: `Recording.person`
-    labels: np.ndarray  # (N, len(CHANNELS)) 0 to 5; NaN where not coded or hidden
+    labels: np.ndarray  # (N, len(CHANNELS)) 0 to 5, or `UNGRADED`; NaN where not coded or hidden
     in_view: np.ndarray  # (N, len(REGIONS)) 0 to 1; NaN where not known
     true_pixels: np.ndarray  # (N, 68, 2); the tracked ones where the truth is not known
     turn: np.ndarray  # (N,) degrees from facing the camera, as tracked
@@ -73,6 +75,15 @@ class Samples:
         coded = ~np.isnan(self.labels).all(1)
         return coded & ~(self.labels >= AT_REST_BELOW).any(1) & ~(self.in_view < 1).any(1)
 
+    @property
+    def grades(self) -> np.ndarray:
+        """The labels, with NaN for an AU that is present but not graded."""
+        return np.where(np.isinf(self.labels), np.nan, self.labels)
+
+    def roughly_graded(self) -> "Samples":
+        """With `USUAL_GRADE` for an AU that is present but not graded."""
+        return replace(self, labels=np.where(np.isinf(self.labels), USUAL_GRADE, self.labels))
+
     def rows_by_face(self) -> list[np.ndarray]:
         order = np.argsort(self.face, kind="stable")
         return np.split(order, np.unique(self.face[order], return_index=True)[1][1:])
@@ -91,14 +102,19 @@ def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | N
         if path.is_file():
             return read_archive(path, CACHE_KIND, CACHE_VERSION)[1]
         arrays = _track(recording)
-        cache_folder.mkdir(parents=True, exist_ok=True)
         write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False)
         return arrays
 
+    try:
+        cache_folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the cache {cache_folder}: {error.strerror}") from error
     results = run_all(tracked, range(len(recordings)), "tracking", jobs)
     found = [(recording, arrays) for recording, arrays in zip(recordings, results, strict=True) if arrays]
     if not found:
         raise InputError("no face was found in any labelled frame")
+    if faceless := [recording.name for recording, arrays in zip(recordings, results, strict=True) if not arrays]:
+        log.warning("no labelled face was found in %d of the recordings, such as %s", len(faceless), faceless[0])
     counts = [len(arrays["labels"]) for _, arrays in found]
     return Samples(
         person=np.repeat([recording.family for recording, _ in found], counts),
@@ -127,7 +143,7 @@ def _track(recording: Recording) -> dict[str, np.ndarray]:
 
 
 def find_labelled_face(tracker: Tracker, example: Example, *, stills: bool) -> Landmarks | None:
-    """In a rendered still the search starts near the face, as it would in the middle of a video."""
+    """In a still with known landmarks the search starts near the face, as it would in the middle of a video."""
     if example.truth is None or not stills:
         return next(iter(tracker.process(example.frame)), None)
     pixels = example.truth.pixels

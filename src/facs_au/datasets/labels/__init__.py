@@ -1,0 +1,21 @@
+"""People's FACS coding of a recording, from a CSV or a bag's topic."""
+
+from pathlib import Path
+
+from facs_au.datasets.labels.csv_file import read_csv
+from facs_au.datasets.labels.timing import Coding, Labels
+from facs_au.sources.kinds import Kind, kind_of
+
+__all__ = ["DEFAULT_TOPIC", "Coding", "Labels", "read_labels"]
+
+DEFAULT_TOPIC = "/au_labels"
+
+
+def read_labels(name: str | Path, recording: Path) -> Labels:
+    """name: a CSV file, or a topic of the recording."""
+    path = Path(name)
+    if path.exists() or path.suffix or kind_of(recording) is not Kind.BAG:
+        return read_csv(path)
+    from facs_au.datasets.labels.topic import read_topic
+
+    return read_topic(recording, str(name))

@@ -1,0 +1,77 @@
+"""One recording's labels and each tool's answers, frame by frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from facs_au.analyzer import Face
+from facs_au.aus import AUS
+from facs_au.datasets.labels import Coding, Labels
+from facs_au.datasets.labels.codes import by_au
+from facs_au.model import ModelInfo
+
+OURS, OTHER = "facs_au", "OpenFace"
+
+
+class Answers(NamedTuple):
+    """A tool's (frames, len(AUS)) outputs for the largest face; NaN where it gave none."""
+
+    found: np.ndarray  # (frames,) whether it saw a face
+    intensity: np.ndarray
+    active: np.ndarray
+    score: np.ndarray  # ranks the frames for the AUC
+    grades: np.ndarray  # (len(AUS),) whether the tool has an intensity for the AU at all
+    detects: np.ndarray  # (len(AUS),) likewise
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    model: ModelInfo
+    stamps: np.ndarray
+    person: np.ndarray  # (frames,) names
+    labels: Coding
+    unplaced: int  # labels that fall on no frame
+    answers: Mapping[str, Answers]  # by tool
+    latency_s: np.ndarray  # of each frame that could be read
+
+
+class AnswerLog:
+    """Takes our results as they come. aus: those that the model knows."""
+
+    def __init__(self, aus: Sequence[int], model: ModelInfo) -> None:
+        self._known, self._model = np.isin(AUS, aus), model
+        self._stamps: list[float] = []
+        self._found: list[bool] = []
+        self._rows: list[np.ndarray] = []
+        self._latencies: list[float] = []
+
+    def add(self, stamp: float, faces: Sequence[Face], latency_s: float | None = None) -> None:
+        """A frame and its faces, largest first. One that could not be read has no latency."""
+        fields = (faces[0].intensity, faces[0].active, faces[0].intensity) if faces else ({}, {}, {})
+        rows = [by_au(list(values), list(values.values())) for values in fields]
+        self._stamps.append(stamp)
+        self._found.append(bool(faces))
+        self._rows.append(np.array(rows))
+        if latency_s is not None:
+            self._latencies.append(latency_s)
+
+    def trial(self, name: str, labels: Labels, *, person: str | None = None, other: Labels | None = None) -> Trial:
+        """person: in place of what the labels say. Where neither names one, the recording is a person of its own."""
+        stamps, (intensity, active, score) = np.array(self._stamps), np.stack(self._rows, axis=1)
+        answers = {OURS: Answers(np.array(self._found), intensity, active, score, self._known, self._known)}
+        if other:
+            answers[OTHER] = _answers_of(other, stamps)
+        coding, named, unplaced = labels.align(stamps)
+        people = np.array([person or each or name for each in named])
+        return Trial(name, self._model, stamps, people, coding, unplaced, answers, np.array(self._latencies))
+
+
+def _answers_of(table: Labels, stamps: np.ndarray) -> Answers:
+    """OpenFace has no probabilities, so its intensity ranks the frames."""
+    coding = table.align(stamps).coding
+    grades, detects = (~np.isnan(values).all(axis=0) for values in table.coding)
+    score = np.where(grades, coding.graded, coding.presence)
+    return Answers(coding.coded, coding.graded, coding.presence, score, grades, detects)
