@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from facs_au.activation.stage import ActivationDetector
 from facs_au.errors import InputError
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.features.profile import NeutralProfile
@@ -15,7 +16,7 @@ from facs_au.frame import Camera, Frame
 from facs_au.intensity.stage import IntensityEstimator
 from facs_au.landmarks.finder import FaceFinder
 from facs_au.model import Model
-from facs_au.results import Calibration, Features, Intensities, Landmarks
+from facs_au.results import Activations, Calibration, Features, Intensities, Landmarks
 from facs_au.settings import Settings, load_settings
 
 DEFAULT_FPS = 30.0
@@ -28,6 +29,7 @@ class Face:
     track: Landmarks
     features: Features
     intensities: Intensities
+    activations: Activations
 
     @property
     def id(self) -> int:
@@ -60,7 +62,11 @@ class Face:
 
     @cached_property
     def active(self) -> dict[int, bool]:
-        return _by_au(self.intensities.aus, self.intensities.intensity >= 1)
+        return _by_au(self.activations.aus, self.activations.active)
+
+    @cached_property
+    def probability(self) -> dict[int, float]:
+        return _by_au(self.activations.aus, self.activations.probability)
 
 
 def _by_au(aus: tuple[int, ...], values: np.ndarray) -> dict[int, Any]:
@@ -89,6 +95,7 @@ class Analyzer:
         self.tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=stills)
         self.features = FeatureExtractor(self.model, self.settings.neutral, stills=stills)
         self.intensity = IntensityEstimator(self.model, self.settings.intensity, stills=stills)
+        self.activation = ActivationDetector(self.model, self.settings.activation, stills=stills)
         self._next_stamp = 0.0
         if neutral is not None:
             self.features.load(neutral if isinstance(neutral, NeutralProfile) else NeutralProfile.load(Path(neutral)))
@@ -108,7 +115,8 @@ class Analyzer:
         tracks = self.tracker.process(frame)
         features = self.features.process(frame.stamp, tracks)
         intensities = self.intensity.process(frame.stamp, features)
-        return [Face(*results) for results in zip(tracks, features, intensities, strict=True)]
+        activations = self.activation.process(frame.stamp, tracks, features, intensities)
+        return [Face(*results) for results in zip(tracks, features, intensities, activations, strict=True)]
 
     def calibrate(
         self, images: np.ndarray | Frame | Iterable[np.ndarray | Frame], *, until_settled: bool = False
