@@ -40,7 +40,7 @@ def ablation(frames: Frames, design: Design, *, seed: int = 0, jobs: int | None 
     if (people := len(np.unique(person))) < FOLDS:
         raise InputError(f"{FOLDS} folds need as many people, and there are {people}")
     rng, truth = np.random.default_rng(seed), frames.points[:, LANDMARKS]
-    boxes = [_detected_box(face, rng) for face in frames.points]
+    boxes = [detected_box(face, rng) for face in frames.points]
     crops, shapes = in_boxes(images, boxes, truth)
     folds = list(GroupKFold(FOLDS).split(person, groups=person))
     designs = {
@@ -93,7 +93,7 @@ def _merit(active: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
     return weighted_f1(active, scores >= 0.5), weighted_auc(active, scores)
 
 
-def _detected_box(points: np.ndarray, rng: np.random.Generator) -> Box:
+def detected_box(points: np.ndarray, rng: np.random.Generator) -> Box:
     """The upright square round the (68, 2) true points, as far off as a detector's."""
     low, high = points.min(axis=0), points.max(axis=0)
     size = float((high - low).max())
