@@ -1,6 +1,7 @@
 """`facs-au synth`: labelled RGB-D frames from a rig and portraits."""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
 
 from facs_au.cli.console import say
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sequences", action="store_true", help="30 fps VGA recordings instead of unrelated stills")
     add("--as-photographed", action="store_true", help="each person is one portrait, not a new mix of several")
     add("--plain", action="store_true", help="stills with nothing before the face, and turns of 45° at most")
+    add("--kinect", action="store_true", help="stills of people seated 0.6 to 1 m before a VGA colour camera")
     add("--unseen-rig", action="store_true", help="move the faces with facshuman_aus.npz; for tests only")
     add("--credit", default="", metavar="TEXT", help="whose data this is; models that learn from it keep the text")
     add_work_arguments(parser)
@@ -25,6 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from facs_au.datasets.synth import Recipe, synthesise
 
-    recipe = Recipe(args.frames, args.seed, args.as_photographed, args.sequences, args.plain, args.unseen_rig)
+    recipe = Recipe(**{field.name: getattr(args, field.name) for field in fields(Recipe)})
     synthesise(args.rigs, args.portraits, args.output, args.people, recipe, args.credit, args.jobs)
     say(f"{args.people} people of {args.frames} frames are in {args.output}")

@@ -1,6 +1,7 @@
 """Render a labelled set: seeded, in parallel, and resumed where it was stopped."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from facs_au.parallel import run_all
 FAMILY_SIZE = 4  # portraits that are mixed with each other, and so must stay on one side of a split
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on
 FPS = 30.0
+SEATED_SHARE = 0.35  # of the people keep one camera and light, as users do after they calibrate
+KINECT_TURN_SPREAD = 0.7  # 10° in pitch and 17° in yaw
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Recipe:
     sequences: bool = False
     plain: bool = False  # see `acting.random_scene`
     unseen_rig: bool = False
+    kinect: bool = False  # see `acting.kinect_scene`
 
 
 def synthesise(
@@ -48,7 +52,7 @@ def synthesise(
         if recipe.sequences:
             shots = list(acting.random_sequence(rng, recipe.frames, FPS))
         else:
-            shots = [_still(rng, resting=frame < RESTING_FRAMES, plain=recipe.plain) for frame in range(recipe.frames)]
+            shots = list(_stills(recipe, rng))
         examples = (render(avatar, *shot, rng, frame / FPS) for frame, shot in enumerate(shots))
         name = "+".join(portrait.name for portrait in family)
         person = Person(name, not recipe.sequences, credit, _traits(avatar), repr(recipe))
@@ -57,11 +61,18 @@ def synthesise(
     run_all(make, [index for index, folder in enumerate(folders) if folder not in done], "rendering", jobs)
 
 
-def _still(rng: np.random.Generator, *, resting: bool, plain: bool) -> tuple[acting.Expression, acting.Scene]:
-    if not resting:
-        return acting.random_expression(rng), acting.random_scene(rng, plain=plain)
-    scene = acting.random_scene(rng, plain=True)
-    return replace(acting.resting(rng), gaze=(0, 0)), replace(scene, angles=tuple(acting.random_turn(rng, 0.3)))
+def _stills(recipe: Recipe, rng: np.random.Generator) -> Iterator[tuple[acting.Expression, acting.Scene]]:
+    seat = acting.kinect_scene(rng) if recipe.kinect else None
+    if not (recipe.kinect or recipe.plain) and rng.random() < SEATED_SHARE:
+        seat = acting.random_scene(rng, plain=True)
+        seat = replace(seat, props=seat.props + ("glasses",) * (rng.random() < acting.PROP_SHARES["glasses"]))
+    for frame in range(recipe.frames):
+        resting = frame < RESTING_FRAMES
+        scene = seat or acting.random_scene(rng, plain=recipe.plain or resting)
+        if resting or seat:
+            spread = 0.3 if resting else KINECT_TURN_SPREAD if recipe.kinect else 1.0
+            scene = replace(scene, angles=tuple(acting.random_turn(rng, spread)))
+        yield acting.Expression() if resting else acting.random_expression(rng), scene
 
 
 def _traits(avatar: Avatar) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Train the appearance network with PyTorch, on a GPU if there is one."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval, fuse_linear_bn_eval
 from tqdm import tqdm
 
 from facs_au.features.appearance import METERED, MIN_CONTRAST, OUTPUT_SIZES
@@ -15,28 +17,24 @@ from facs_au.results import CROP_SIZE
 from facs_au.training.samples import Samples
 
 FRAMES_PER_FACE = 8  # in a batch; the first is at rest
+# Channels, kernel and stride.
+CONVOLUTIONS = (24, 4, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1), (96, 3, 1), (128, 4, 2)
 
 
 @dataclass(frozen=True)
 class Plan:
     epochs: float
-    convolutions: tuple[tuple[int, int, int], ...] = (
-        (16, 4, 2),
-        (32, 3, 2),
-        (32, 3, 1),
-        (64, 3, 2),
-        (64, 3, 1),
-        (96, 4, 2),
-    )
-    width: int = 256
-    faces_per_batch: int = 64
-    learning_rate: float = 3e-3
+    convolutions: tuple[tuple[int, int, int], ...] = CONVOLUTIONS
+    width: int = 384
+    faces_per_batch: int = 128
+    learning_rate: float = 4e-3
     weight_decay: float = 0.05
     # Each tower is sometimes blinded, so that neither leans on what only the other sees in renders.
     blind_crop: float = 0.1
     blind_descriptor: float = 0.25
     descriptor_dropout: float = 0.1
     signature_weight: float = 0.03
+    huber: float = 3.0  # grades; the loss is linear past it
     present_weight: float = 0.5  # extra, on the labels above 0
     below_zero_weight: float = 0.2
 
@@ -141,12 +139,13 @@ def _augmented(crops: Tensor) -> Tensor:
         return torch.randn(count, *(shape or (1, 1, 1)), device=device)
 
     def field(cells: int, channels: int = 1) -> Tensor:
-        return functional.interpolate(normal(channels, cells, cells), CROP_SIZE, mode="bilinear")
+        """Smooth noise; two products enlarge it several times faster than PyTorch's own resizing does."""
+        tents = (1 - (across[:, None] - torch.linspace(-1, 1, cells, device=device)).abs() * (cells - 1) / 2).relu()
+        return tents @ normal(channels, cells, cells) @ tents.T
 
-    jitter = torch.eye(2, 3, device=device) + 0.018 * normal(2, 3)
-    grid = functional.affine_grid(jitter, list(crops.shape), align_corners=False) + 0.006 * field(5, 2).permute(
-        0, 2, 3, 1
-    )
+    across = (torch.arange(CROP_SIZE, device=device) + 0.5) * (2 / CROP_SIZE) - 1
+    shift = 0.025 * field(2, 2) + 0.006 * field(5, 2)
+    grid = torch.stack([across + shift[:, 0], across[:, None] + shift[:, 1]], 3)
     crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
     crops = crops + (0.5 * normal()).clamp(min=-1) * (
         crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
@@ -176,8 +175,12 @@ def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tenso
     )
     for change in (evidence - at_rest, calibrated):
         # Below zero is no error in itself: an AU's opposite may take the evidence there.
-        weight = coded * torch.where((wanted == 0) & (change < 0), plan.below_zero_weight, 1) * (1 + plan.present_weight * (wanted > 0))
-        loss = loss + (weight * functional.huber_loss(change, wanted, reduction="none", delta=1.5)).mean()
+        weight = (
+            coded
+            * torch.where((wanted == 0) & (change < 0), plan.below_zero_weight, 1)
+            * (1 + plan.present_weight * (wanted > 0))
+        )
+        loss = loss + (weight * functional.huber_loss(change, wanted, reduction="none", delta=plan.huber)).mean()
 
     unit = functional.normalize(signatures)
     face = torch.arange(len(unit), device=unit.device) // FRAMES_PER_FACE
@@ -188,31 +191,21 @@ def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tenso
 
 
 def _exported(network: _Network) -> Part:
-    """Each layer with its batch normalisation folded in, at half precision."""
+    """Each layer with its batch normalisation folded in, in the layout that `AppearanceNetwork` reads."""
     part = {}
-    network.eval().cpu()
-    for name, tower in network.named_children():
-        modules = list(tower.children())
-        layers = [
-            (m, after)
-            for m, after in zip(modules, [*modules[1:], None], strict=True)
-            if isinstance(m, nn.Conv2d | nn.Linear)
-        ]
+    for name, tower in network.eval().cpu().named_children():
+        modules = [*tower.children(), None]
+        layers = [pair for pair in itertools.pairwise(modules) if isinstance(pair[0], nn.Conv2d | nn.Linear)]
         for index, (layer, norm) in enumerate(layers):
-            weight = layer.weight.detach()
-            if isinstance(norm, nn.BatchNorm1d | nn.BatchNorm2d):
-                state = norm.state_dict()
-                scale = state["weight"] / (state["running_var"] + norm.eps).sqrt()
-                weight, bias = (
-                    weight * scale.view(-1, *[1] * (weight.ndim - 1)),
-                    state["bias"] - scale * state["running_mean"],
-                )
-            else:
-                bias = layer.state_dict()["bias"]
             if isinstance(layer, nn.Conv2d):
-                weight, part[f"{name}.{index}.stride"] = weight.permute(0, 2, 3, 1), np.array(layer.stride[0])
-            part[f"{name}.{index}.weight"], part[f"{name}.{index}.bias"] = (
-                weight.contiguous().half().numpy(),
-                bias.numpy(),
-            )
+                layer = fuse_conv_bn_eval(layer, norm)  # type: ignore[arg-type]
+                part[f"{name}.{index}.stride"] = np.array(layer.stride[0])
+            elif norm:
+                layer = fuse_linear_bn_eval(layer, norm)  # type: ignore[type-var, arg-type]
+            state = layer.state_dict()  # type: ignore[union-attr]
+            weight = np.moveaxis(state["weight"].numpy(), 1, -1)
+            if weight.shape[-1] > 1:  # on the one grey channel, 8 bits are no faster
+                scale = abs(weight).reshape(len(weight), -1).max(1) / 127 + 1e-12
+                weight, part[f"{name}.{index}.scale"] = np.rint(weight.T / scale).T.astype(np.int8), scale
+            part[f"{name}.{index}.weight"], part[f"{name}.{index}.bias"] = weight, state["bias"].numpy()
     return part

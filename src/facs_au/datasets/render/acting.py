@@ -8,7 +8,7 @@ import numpy as np
 from facs_au.aus import EYES_CLOSED, SIDED_AUS
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.rig import JAW
-from facs_au.datasets.render.scene import Scene
+from facs_au.datasets.render.scene import KINECT, Scene
 from facs_au.datasets.render.shading import Light
 from facs_au.frame import Camera
 from facs_au.rigid import angles_of, rotation
@@ -33,6 +33,7 @@ UPPER = [
 ]
 LOWER = [
     *((au,) for au in (9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 28, JAW, JAW)),
+    *((au,) for au in (11, 14, 18, 18, 22, 23, 24, 28, 28)),  # again, as they are in few groups
     *((12, JAW), (15, 17), (17, 24), (17, 23), (10, 16), (16, 20), (22, JAW), (14, 17), (9, 10), (11, 15), (20, JAW)),
 ]
 EMOTIONS = [
@@ -45,7 +46,7 @@ COMPANIONS = {
     (9, 7): 0.4, (9, 6): 0.25, (15, 17): 0.4, (12, 10): 0.2, (12, 14): 0.15, (24, 17): 0.25, (23, 24): 0.2,
 }  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
-RESTING_SHARE = 0.19
+RESTING_SHARE = 0.14
 PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.07, "bar": 0.02}
 
 
@@ -64,17 +65,17 @@ def random_expression(rng: np.random.Generator) -> Expression:
 
     if kind < RESTING_SHARE:
         return expression
-    upper = pick(UPPER) if rng.random() < 0.5 else ()
-    if kind < 0.31:
+    upper = pick(UPPER) if rng.random() < 0.55 else ()
+    if kind < 0.24:
         expression.own_smile = rng.uniform(0.3, 1.15)
         expression.seal = float(rng.random() < 0.15)
         groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
-    elif kind < 0.37:
+    elif kind < 0.29:
         groups = [upper if rng.random() < 0.5 else (), (12,)]
         expression.lips_cm = rng.uniform(0, 0.9)
-    elif kind < 0.5:
+    elif kind < 0.41:
         groups = [pick(EMOTIONS)]
-    elif kind < 0.58:
+    elif kind < 0.48:
         groups = [pick(UPPER)]
     else:
         groups = [upper, pick(LOWER)]
@@ -165,6 +166,15 @@ def random_scene(rng: np.random.Generator, *, plain: bool = False) -> Scene:
         noise=6 * rng.random() ** 2,
         with_depth=distance > 0.5 and rng.random() < 0.6,
     )
+
+
+def kinect_scene(rng: np.random.Generator) -> Scene:
+    """The head's part of a Kinect v1's VGA colour picture, from 0.6 to 1 m, in ordinary light."""
+    distance = rng.uniform(0.6, 1.0)
+    side = round(4 * 0.063 * KINECT.fx / distance)
+    camera, light = replace(KINECT, cx=side / 2, cy=0.56 * side), random_light(rng, infrared=False)
+    props = ("hair",) * (rng.random() < PROP_SHARES["hair"])
+    return Scene((0, 0, distance), (0, 0, 0), camera, (side, side), light, props, int(rng.integers(1 << 31)))
 
 
 def blend(first: Expression, second: Expression, share: float) -> Expression:
