@@ -26,9 +26,10 @@
   <group unless="$(arg single_process)">
     <node pkg="facs_au" type="landmarks" name="face_landmarks" output="screen"
           respawn="$(arg live)" required="$(eval not live)">
-      <param name="last_topic" value="au_intensity"/>
+      <param name="last_topic" value="au_activation"/>
     </node>
     <node pkg="facs_au" type="features" name="au_features" output="screen" respawn="true"/>
     <node pkg="facs_au" type="intensity" name="au_intensity" output="screen" respawn="true"/>
+    <node pkg="facs_au" type="activation" name="au_activation" output="screen" respawn="true"/>
   </group>
 </launch>

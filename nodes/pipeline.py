@@ -1,6 +1,7 @@
 from facs_au.ros.node import run
+from facs_au.ros.steps.activation import ActivationStep
 from facs_au.ros.steps.features import FeaturesStep
 from facs_au.ros.steps.intensity import IntensityStep
 from facs_au.ros.steps.landmarks import LandmarksStep
 
-run("au_pipeline", LandmarksStep, FeaturesStep, IntensityStep)
+run("au_pipeline", LandmarksStep, FeaturesStep, IntensityStep, ActivationStep)

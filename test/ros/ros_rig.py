@@ -84,12 +84,13 @@ class Pipeline:
 
     def wait_for(self, driver):
         """Until images would go in, and results would reach us."""
-        listeners = (self.landmarks, self.intensity)
+        listeners = (self.landmarks, self.intensity, self.activation)
         self.wait(lambda: driver.connected and all(each.subscriber.get_num_connections() for each in listeners), "ROS")
 
     def answer(self, stamp):
-        """The landmarks and intensities of one image."""
-        return [self.wait(lambda each=each: each.find(stamp), "an answer") for each in (self.landmarks, self.intensity)]
+        """The landmarks and intensities of one image, once it is through the whole pipeline."""
+        listeners = (self.landmarks, self.intensity, self.activation)
+        return [self.wait(lambda each=each: each.find(stamp), "an answer") for each in listeners][:2]
 
     def logged(self, text):
         """The lines of the launch's output that have `text`, once there is one."""
@@ -211,13 +212,16 @@ def run_rows(*arguments):
     return list(frames.values())
 
 
-def assert_equals_rows(messages, frames):
-    """That /au_intensity said what the CSV says, of faces that do something."""
-    assert [len(message.faces) for message in messages] == [len(rows) for rows in frames]
-    faces = [face for message in messages for face in message.faces]
+def assert_equals_rows(pipeline, frames):
+    """That /au_intensity and /au_activation said what the CSV says, of faces that do something."""
+    for messages in (pipeline.intensity, pipeline.activation):
+        assert [len(message.faces) for message in messages] == [len(rows) for rows in frames]
+    faces = [face for message in pipeline.intensity for face in message.faces]
     rows = [row for rows in frames for row in rows]
     assert {face.au for face in faces} == {AUS}
     assert [face.id for face in faces] == [int(row["face_id"]) for row in rows]
     expected = np.array([[float(row[f"AU{au:02}_r"] or "nan") for au in AUS] for row in rows])
     np.testing.assert_allclose([face.intensity for face in faces], expected, atol=CSV_ROUNDING)
     assert np.nanstd(expected, axis=0).max() > 4 * CSV_ROUNDING
+    active = [face.active for message in pipeline.activation for face in message.faces]
+    np.testing.assert_array_equal(active, [[float(row[f"AU{au:02}_c"] or 0) for au in AUS] for row in rows])

@@ -39,7 +39,7 @@ def kill_and_play_on(node, driver, pipeline, shot):
     os.kill(pid_of(node), signal.SIGKILL)
     killed_at = driver.clock
     driver.play_until(
-        pipeline, shot, lambda: pipeline.intensity[-1].header.stamp > killed_at, f"output after the death of {node}"
+        pipeline, shot, lambda: pipeline.activation[-1].header.stamp > killed_at, f"output after the death of {node}"
     )
     pipeline.wait_for(driver)
     return face_now(driver, pipeline, shot)
@@ -107,7 +107,7 @@ class TestRunningPipeline:
         assert named in reply.message
         assert face_now(*rig).calibration == Calibration.FIXED
 
-    @pytest.mark.parametrize("node", ["/face_landmarks", "/au_features", "/au_intensity"])
+    @pytest.mark.parametrize("node", ["/face_landmarks", "/au_features", "/au_intensity", "/au_activation"])
     def test_a_killed_node_respawns_and_the_calibration_survives(self, rig, demo_frames, tmp_path, node):
         # Not the launch's profile, nor the face at rest: only this very profile gives the same intensities again.
         Analyzer().calibrate(demo_frames[len(demo_frames) // 3]).save(tmp_path / "other.npz")

@@ -37,7 +37,7 @@ def test_real_rgbd_frames_on_kinect_topics_give_the_commands_values(shared):
     assert any(face.depth_used for message in pipeline.landmarks for face in message.faces)
     intrinsics = ",".join(map(str, MANNEQUIN_CAMERA))
     rows = run_rows(folder / "rgb", "--depth", folder / "depth", "--intrinsics", intrinsics)
-    assert_equals_rows(pipeline.intensity, rows)
+    assert_equals_rows(pipeline, rows)
 
 
 def test_a_real_video_gives_the_commands_values(shared):
@@ -45,7 +45,8 @@ def test_a_real_video_gives_the_commands_values(shared):
     with Pipeline(video=video, speed=0) as pipeline:
         assert pipeline.finish() == 0
     rows = run_rows(video)
-    assert_equals_rows(pipeline.intensity, rows)
+    assert any(any(face.active) for message in pipeline.activation for face in message.faces)
+    assert_equals_rows(pipeline, rows)
 
 
 def test_a_bag_loses_no_frame_while_a_node_stalls(demo_bag, demo_frames, demo_rows, tmp_path):
@@ -59,7 +60,7 @@ def test_a_bag_loses_no_frame_while_a_node_stalls(demo_bag, demo_frames, demo_ro
     assert [message.header.stamp.to_sec() for message in pipeline.intensity] == pytest.approx(
         [frame.stamp for frame in demo_frames], abs=1e-6, rel=0
     )
-    assert_equals_rows(pipeline.intensity, demo_rows)
+    assert_equals_rows(pipeline, demo_rows)
 
 
 def test_a_single_process_gives_the_same_values(demo_bag, demo_rows):
@@ -68,7 +69,7 @@ def test_a_single_process_gives_the_same_values(demo_bag, demo_rows):
         publishers = dict(rosgraph.Master("/tests").getSystemState()[0])
         pipeline.finish()
     assert publishers["/face_landmarks"] == publishers["/au_features"] == publishers["/au_intensity"]
-    assert_equals_rows(pipeline.intensity, demo_rows)
+    assert_equals_rows(pipeline, demo_rows)
 
 
 def test_a_node_for_one_au_agrees_with_the_node_for_several(demo_frames):
@@ -83,7 +84,7 @@ def test_a_node_for_one_au_agrees_with_the_node_for_several(demo_frames):
         pipeline.wait(alone.subscriber.get_num_connections, "the node for AU12")
         driver.play(pipeline, map(kinect_messages, demo_frames[::8]))
         pipeline.wait(lambda: alone.find(driver.clock), "its last answer")
-    assert {message.faces[0].au for message in pipeline.intensity} == {(6, 12)}
+    assert {message.faces[0].au for message in pipeline.intensity + pipeline.activation} == {(6, 12)}
     assert {message.faces[0].au for message in alone} == {(12,)}
     together = [message.faces[0].intensity[1] for message in pipeline.intensity]
     np.testing.assert_allclose([message.faces[0].intensity[0] for message in alone], together, atol=1e-3)
@@ -99,7 +100,7 @@ def test_a_bag_that_is_cut_off_gives_what_it_has_though_a_node_is_killed(demo_ba
         assert "incomplete: " in pipeline.process.output
         assert "Traceback" not in pipeline.process.output
     assert len(demo_frames) / 2 < len(pipeline.landmarks) < len(demo_frames)
-    assert pipeline.intensity[-1].header.stamp == pipeline.landmarks[-1].header.stamp
+    assert pipeline.activation[-1].header.stamp == pipeline.landmarks[-1].header.stamp
 
 
 def test_a_bad_setting_ends_the_launch_before_any_node_starts(tmp_path):

@@ -160,7 +160,7 @@ class CameraInput:
         published = published_topics()
         for feed in searching:
             feed.choose(published)
-        if self._rgb.silent:
+        if self._rgb.silent or (self._rgb.searching and self._rgb.topic not in published):
             self._complain(self._rgb, "no images", published, IMAGE_TYPES)
         elif self._rgb.heard:
             if self._depth.silent:
