@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import yaml
@@ -13,6 +13,11 @@ CONFIG = Path(__file__).with_name("config")
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=86_400)]
+Period = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
+Threshold = Annotated[float, msgspec.Meta(gt=0, le=1)]
+Degrees = Annotated[float, msgspec.Meta(ge=-90, le=90)]
+Metres = Annotated[float, msgspec.Meta(ge=-10, le=10)]
+Checked = TypeVar("Checked")
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,25 +49,98 @@ class ActivationSettings(Section, frozen=True):
     au_constraint: bool
 
 
+class SeatSettings(Section, frozen=True):
+    position_m: tuple[Metres, Metres, Metres] | None
+    radius_m: Annotated[float, msgspec.Meta(gt=0, le=10)]
+
+
+class EyeSettings(Section, frozen=True):
+    blink: Threshold
+    shut: Threshold
+    reopened: Threshold
+    max_blink_s: Period
+    microsleep_s: Period
+    sleep_s: Period
+    unresponsive_s: Period
+    window_s: Annotated[float, msgspec.Meta(ge=15, le=3600)]
+
+    def __post_init__(self) -> None:
+        if not self.blink <= self.reopened <= self.shut:
+            raise ValueError("blink, reopened and shut must rise in that order")
+        if not self.max_blink_s <= self.microsleep_s <= self.sleep_s <= self.unresponsive_s:
+            raise ValueError("max_blink_s, microsleep_s, sleep_s and unresponsive_s must rise in that order")
+
+
+class YawnSettings(Section, frozen=True):
+    jaw: Threshold
+    least_s: Period
+    max_smile: Threshold
+
+
+class AttentionSettings(Section, frozen=True):
+    road_degrees: tuple[Degrees, Degrees] | None
+    head_degrees: Annotated[float, msgspec.Meta(gt=0, le=180)]
+    gaze_degrees: Annotated[float, msgspec.Meta(gt=0, le=180)]
+    glance_s: Period
+    glances_s: Period
+    glances_within_s: Period
+
+
+class DrowsinessSettings(Section, frozen=True):
+    memory_s: Period
+    tired_perclos: Threshold
+    drowsy_perclos: Threshold
+    tired_yawns: Annotated[int, msgspec.Meta(ge=1)]
+    tired_blink_s: Period
+
+    def __post_init__(self) -> None:
+        if self.tired_perclos > self.drowsy_perclos:
+            raise ValueError("tired_perclos must not be above drowsy_perclos")
+
+
+class DriverSettings(Section, frozen=True):
+    min_confidence: Share
+    min_fps: Annotated[float, msgspec.Meta(ge=0, le=1000)]
+    degraded_after_s: Period
+    seat: SeatSettings
+    eyes: EyeSettings
+    yawn: YawnSettings
+    attention: AttentionSettings
+    drowsiness: DrowsinessSettings
+
+
+class RobotSettings(Section, frozen=True):
+    min_confidence: Share
+    hold_s: Seconds
+    ease_s: Period
+
+
 class Settings(Section, frozen=True):
     landmarks: LandmarkSettings
     neutral: NeutralSettings
     intensity: IntensitySettings
     activation: ActivationSettings
+    driver: DriverSettings
+    robot: RobotSettings
 
 
 def load_settings(changes: str | Path | Mapping[str, Any] | None = None) -> Settings:
     """The defaults, with the changes that a YAML file or a nested mapping names."""
     origin = "settings"
     if isinstance(changes, str | Path):
-        origin, changes = str(changes), _read(Path(changes))
+        origin, changes = str(changes), read_yaml(Path(changes))
+    return checked(_merge(read_yaml(CONFIG / "default.yaml"), changes), Settings, origin)
+
+
+def checked(values: Any, kind: type[Checked], origin: str) -> Checked:
+    """What YAML gave, as `kind`. An error names the origin and the key."""
     try:
-        return msgspec.convert(_merge(_read(CONFIG / "default.yaml"), changes), Settings, strict=False)
+        return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         raise SettingsError(f"{origin}: {str(error).replace('`$.', '`')}") from error
 
 
-def _read(path: Path) -> Any:
+def read_yaml(path: Path) -> Any:
     try:
         return yaml.safe_load(path.read_bytes())
     except OSError as error:

@@ -1,0 +1,256 @@
+import math
+from itertools import pairwise
+
+import pytest
+from consumers.puppets import Drive, frames, puppet
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from facs_au.consumers.driver import DriverMonitor
+from facs_au.consumers.drowsiness import Level
+from facs_au.errors import SettingsError
+from facs_au.settings import load_settings
+
+OPEN, SHUT, SUNGLASSES = puppet(), puppet(shut=0.95), puppet(hidden=(5, 6, 7, 43, 45))
+GAPE = puppet(aus={26: 5, 27: 3})
+PASSENGER_SEAT = (-0.6, 0, 0.6)
+DEFAULTS = load_settings().driver
+
+
+def changed(**driver):
+    return load_settings({"driver": driver}).driver
+
+
+@pytest.mark.parametrize("fps", [15, 30])
+@pytest.mark.parametrize(
+    ("seconds", "kind"),
+    [(0.2, "blink"), (0.8, "blink"), (1, "microsleep"), (2.8, "microsleep"), (3, "sleep"), (6, "unresponsive")],
+)
+def test_a_closure_is_one_row_under_its_gravest_kind(fps, seconds, kind):
+    drive = Drive((2, OPEN), (seconds, SHUT), (1, OPEN), fps=fps)
+    assert drive.kinds == [kind]
+    assert (drive.rows[0].start, drive.rows[0].duration) == approx((2 - 0.5 / fps, seconds), abs=1e-5)
+
+
+def test_alarms_go_out_while_the_eyes_are_still_shut():
+    drive = Drive((2, OPEN), (8, SHUT))
+    assert drive.alarms == [
+        (kind, approx(time, abs=0.04)) for kind, time in [("microsleep", 3), ("sleep", 5), ("unresponsive", 8)]
+    ]
+    assert drive.levels(3) == {"asleep"}
+    assert drive.at(4).reasons == ("eyes shut for 2.0 s",)
+    assert drive.kinds == ["unresponsive"]  # though the recording ends first
+
+
+def test_eyes_that_are_shut_from_the_first_frame_are_never_alert():
+    drive = Drive((4, SHUT))
+    assert drive.kinds == ["sleep"]
+    assert drive.levels() == {"unknown", "asleep"}
+
+
+def test_a_stray_frame_a_lost_face_or_a_new_id_does_not_cut_a_sleep_in_two():
+    drive = Drive((2, OPEN), (0.8, SHUT), (1 / 30, OPEN), (0.8, SHUT), (0.7,), (0.9, puppet(7, shut=1)), (1, puppet(7)))
+    assert drive.kinds == ["sleep"]
+    assert drive.rows[0].duration == approx(3.23, abs=0.01)
+
+
+def test_a_closure_is_not_stretched_over_a_long_time_out_of_view():
+    drive = Drive((2, OPEN), (1.5, SHUT), (5,), (1, OPEN))
+    assert sorted((row.kind.value, round(row.duration, 1)) for row in drive.rows) == [
+        ("degraded", 5),
+        ("microsleep", 1.5),
+    ]
+
+
+def test_a_blink_that_the_frames_catch_half_way_counts_once():
+    half = puppet(shut=0.45)
+    assert Drive((2, OPEN), (1 / 15, half), (1, OPEN), fps=15).kinds == ["blink"]
+    assert Drive((2, OPEN), (0.1, half), (0.1, SHUT), (0.1, half), (1, OPEN)).kinds == ["blink"]
+
+
+@pytest.mark.parametrize("face", [puppet(shut=0.45), puppet(left={43: 5}), puppet(shut=0.3, pitch=-15, aus={7: 4})])
+def test_low_lids_a_wink_and_a_narrow_look_down_are_not_sleep(face):
+    drive = Drive((3, OPEN), (20, face), (1, OPEN))
+    assert drive.kinds == []
+    assert drive.levels(1.1) == {"alert"}
+    assert drive.states[-1].perclos == 0
+
+
+def test_each_eye_has_its_own_closure():
+    state = Drive((1, puppet(shut=0.2, left={43: 4}))).states[-1]
+    assert (state.closure_left, state.closure_right) == approx((0.8, 0.2))
+
+
+def test_perclos_leaves_out_blinks_and_what_was_not_seen():
+    blinking = [(1.8, OPEN), (0.2, SHUT)] * 15
+    drive = Drive((5, OPEN), (7, SHUT), (8, OPEN), (15,), *blinking, (9, OPEN), (3, SHUT), (3, OPEN))
+    assert math.isnan(drive.at(9).perclos)
+    state = drive.states[-1]  # the first closure has left the window
+    assert (state.perclos, state.valid_share) == approx((3 / 45, 0.75), abs=0.002)
+    assert (state.blinks_per_minute, state.blink_duration_s) == approx((20, 0.2), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("scenes", "level", "reason"),
+    [
+        ([(3, GAPE), (5, OPEN)] * 2, Level.TIRED, "2 yawns in 300 s"),
+        ([(0.47, SHUT), (3, OPEN)] * 5, Level.TIRED, "slow blinks of 0.47 s"),
+        ([(0.7, SHUT), (3, OPEN)] * 3, Level.TIRED, "PERCLOS 10%"),
+        ([(0.9, SHUT), (1, OPEN)] * 4, Level.DROWSY, "PERCLOS 20%"),
+        ([(1.2, SHUT), (70, OPEN)], Level.DROWSY, "1 long closure in 300 s"),
+    ],
+)
+def test_a_level_comes_with_its_reason(scenes, level, reason):
+    state = Drive((10, OPEN), *scenes).states[-1]
+    assert (state.level, state.reasons) == (level, (reason,))
+
+
+def test_signs_of_drowsiness_pass():
+    drive = Drive((2, OPEN), (1.5, SHUT), (62, OPEN), settings=changed(drowsiness={"memory_s": 20}), fps=15)
+    assert (drive.at(20).level, drive.states[-1].level) == (Level.DROWSY, Level.ALERT)
+
+
+def test_a_yawn_is_told_from_talk_and_laughter():
+    talk = [(0.4, GAPE), (0.1, puppet(aus={26: 1}))] * 10
+    drive = Drive((2, OPEN), *talk, (5, puppet(aus={26: 5, 27: 2, 12: 4})), (1, OPEN), (4, GAPE), (1, OPEN))
+    assert [(row.kind.value, round(row.start), round(row.duration)) for row in drive.rows] == [("yawn", 13, 4)]
+
+
+@pytest.mark.parametrize(("away", "reason"), [({"yaw": 40}, "head"), ({"pitch": -30}, "head"), ({"eyes": 25}, "gaze")])
+def test_a_long_look_away_is_a_distraction(away, reason):
+    drive = Drive((3, OPEN), (2, puppet(**away)), (3, OPEN), (5, puppet(**away)), (1, OPEN))
+    assert drive.alarms == [("distraction", approx(11, abs=0.04))]
+    assert [(row.reason, round(row.duration, 1)) for row in drive.rows] == [(reason, 5)]
+
+
+def test_short_looks_away_add_up():
+    often, seldom = (Drive((3, OPEN), *[(2.2, puppet(yaw=40)), (pause, OPEN)] * 5) for pause in (1, 7))
+    assert often.alarms == [("distraction", approx(17, abs=0.1))]
+    assert seldom.kinds == []
+
+
+def test_the_road_is_where_the_driver_mostly_looks_and_not_where_the_camera_is():
+    assert Drive((30, puppet(yaw=35))).kinds == []
+    assert Drive((30, puppet(yaw=35)), (4, OPEN)).kinds == ["distraction"]
+    assert Drive((4, puppet(yaw=35)), (30, OPEN)).kinds == []
+    assert Drive((4, puppet(yaw=50)), (30, OPEN)).kinds == ["distraction"]
+    assert Drive((30, OPEN), (60, puppet(yaw=35)), fps=15).rows[0].duration == approx(60, abs=0.1)
+    assert Drive((4, puppet(yaw=35)), settings=changed(attention={"road_degrees": [0, 0]})).kinds == ["distraction"]
+
+
+def test_a_head_that_turns_out_of_view_is_still_distracted():
+    assert Drive((3, OPEN), (0.3, puppet(yaw=55)), (4,), (1, OPEN)).kinds == ["distraction", "degraded"]
+
+
+def test_a_sleepers_sinking_head_is_no_distraction():
+    assert Drive((3, OPEN), (5, puppet(shut=1, pitch=-35)), (1, OPEN)).kinds == ["sleep"]
+
+
+@pytest.mark.parametrize(("faces", "reason"), [((), "no driver in view"), ((SUNGLASSES,), "eyes not visible")])
+def test_what_cannot_be_seen_is_unknown_at_once_and_degraded_soon(faces, reason):
+    drive = Drive((3, OPEN), (4, *faces), (2, OPEN))
+    assert (drive.levels(2, 3), drive.levels(3, 7), drive.levels(8)) == ({"alert"}, {"unknown"}, {"alert"})
+    assert drive.alarms == [("degraded", approx(4, abs=0.04))]
+    assert [(row.reason, round(row.duration, 1)) for row in drive.rows] == [(reason, 4)]
+    assert math.isnan(drive.at(5).closure_left) and math.isnan(drive.at(5).closed_s)
+
+
+def test_a_slow_camera_is_degraded_and_still_catches_a_sleep():
+    drive = Drive((5, OPEN), (4, SHUT), (12, OPEN), fps=5)
+    assert drive.levels() == {"unknown", "asleep"}
+    assert drive.alarms[0] == ("degraded", approx(1.2, abs=0.21))
+    assert drive.kinds == ["sleep", "degraded"]
+    assert math.isnan(drive.states[-1].blinks_per_minute)
+    assert Drive((5, OPEN), fps=10).kinds == []
+
+
+def test_a_gap_in_a_recording_is_degraded():
+    monitor = DriverMonitor()
+    states = [monitor.process(*frame) for start in (0, 5) for frame in frames((2, OPEN), start=start)]
+    rows = [event for state in states for event in state.events if not event.ongoing]
+    assert [(row.kind.value, row.reason) for row in rows] == [("degraded", "no frames")]
+    assert (rows[0].start, rows[0].duration) == approx((2, 3), abs=0.1)
+
+
+@pytest.mark.parametrize("seconds_before", [0, 2])
+def test_a_dead_camera_is_announced_once_and_ends_when_frames_return(seconds_before):
+    monitor = DriverMonitor()
+    for frame in frames((seconds_before, OPEN), start=100 - seconds_before):
+        monitor.process(*frame)
+    dead = [monitor.silence(seconds, since=100) for seconds in (0.5, 1, 1.5, 2)]
+    assert {state.level for state in dead} == {Level.UNKNOWN}
+    assert [len(state.events) for state in dead] == [0, 1, 0, 0]
+    after = [monitor.process(*frame) for frame in frames((2, OPEN), start=102)]
+    (event,) = (event for state in after for event in state.events)
+    assert (event.ongoing, event.start, event.duration) == (False, approx(100, abs=0.1), approx(2, abs=0.1))
+    assert after[-1].level is Level.ALERT
+
+
+def test_stamps_that_stand_still_are_unknown_and_a_jump_back_starts_a_new_drive():
+    monitor = DriverMonitor()
+    for frame in frames((3, OPEN), (2, SHUT)):
+        monitor.process(*frame)
+    assert monitor.process(*frame).level is Level.UNKNOWN
+    again = [monitor.process(*frame) for frame in frames((2, OPEN))]
+    assert [(event.kind.value, event.ongoing) for event in again[0].events] == [("microsleep", False)]
+    assert again[-1].level is Level.ALERT
+
+
+def test_a_passenger_is_not_followed_however_large_and_whatever_becomes_of_the_driver():
+    sleeper, returned = (puppet(id, shut=1, at=PASSENGER_SEAT) for id in (1, 2))
+    drive = Drive((2, OPEN), (4, sleeper, OPEN), (3, sleeper), (3, returned), (2, returned, puppet(3)))
+    assert drive.kinds == ["degraded"]
+    assert [drive.at(seconds).face_id for seconds in (5, 8, 11, 13)] == [0, None, None, 3]
+
+
+def test_a_passenger_who_leans_over_does_not_become_the_driver():
+    leaning = puppet(1, at=(-0.2, 0, 0.7))
+    assert Drive((2, OPEN, leaning), (2, leaning)).levels(2) == {"unknown"}
+
+
+def test_the_driver_may_be_found_just_after_a_passenger_or_be_named_by_seat():
+    behind = puppet(1, shut=1, at=(0.4, 0, 1.5))
+    assert Drive((0.5, behind), (3, OPEN, behind)).states[-1].face_id == 0
+    seated = changed(seat={"position_m": [0, 0, 0.7]})
+    nearer = puppet(1, shut=1, at=PASSENGER_SEAT)
+    assert Drive((3, nearer), (3, nearer, OPEN), settings=seated).kinds == ["degraded"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"sleep_s": 0.5}, {"shut": 0.1}, {"shut": math.nan}, {"microsleep_s": -1}, {"microsleep": 1}]
+)
+def test_thresholds_that_make_no_sense_are_refused(change):
+    with pytest.raises(SettingsError, match=r"driver\.eyes"):
+        changed(eyes=change)
+
+
+def test_thresholds_take_effect():
+    assert Drive((2, OPEN), (0.7, SHUT), settings=changed(eyes={"microsleep_s": 0.6})).kinds == ["microsleep"]
+
+
+SCENES = st.tuples(
+    st.floats(0.03, 3), st.sampled_from([(), (OPEN,), (SHUT,), (SUNGLASSES,), (GAPE,), (puppet(yaw=40),)])
+)
+
+
+@given(st.lists(SCENES, min_size=1, max_size=12), st.sampled_from([5, 15, 30]))
+def test_every_alarm_ends_in_one_row_whatever_the_epoch(scenes, fps):
+    scenes = [(seconds, *faces) for seconds, faces in scenes]
+    drive, later = (Drive(*scenes, fps=fps, start=start, settings=DEFAULTS) for start in (0, 1.8e9))
+    assert (drive.kinds, drive.alarms) == (later.kinds, later.alarms)
+    announced = {event.start for state in drive.states for event in state.events if event.ongoing}
+    assert announced <= {row.start for row in drive.rows}
+    closures = sorted((row.start, row.duration) for row in drive.rows if row.kind in ("blink", "microsleep", "sleep"))
+    assert all(start + duration < after for (start, duration), (after, _) in pairwise(closures))
+    for state in drive.states:
+        assert 0 <= state.valid_share <= 1 and not state.perclos > 1
+        assert bool(state.reasons) == (state.level is not Level.ALERT)
+        assert not (state.level is Level.ALERT and math.isnan(state.closure_left))
+
+
+@pytest.mark.parametrize("depth", [0.75, 1])
+def test_slow_lids_are_timed_at_80_percent_of_what_they_read_when_they_meet(depth):
+    closing = [(1 / 30, puppet(shut=depth * step / 12)) for step in range(1, 12)]
+    (row,) = Drive((2, OPEN), *closing, (2, puppet(shut=depth)), *reversed(closing), (1, OPEN)).rows
+    assert (row.start, row.duration) == approx((2 + 8.5 / 30, 2 + 4 / 30), abs=1e-5)
