@@ -11,12 +11,15 @@
   <arg name="settings" default="" doc="a YAML file with changes to config/default.yaml"/>
   <arg name="neutral" default="" doc="a neutral profile from facs-au calibrate"/>
   <arg name="aus" default="" doc="the AUs to estimate, as in 6,12; all if not given"/>
+  <arg name="landmarks" default="" doc="mediapipe if not given, or openface to take OpenFace's in place of images"/>
+  <arg name="openface" default="" doc="its topic, openface2/faces if not given, or the CSV that it is writing"/>
   <arg name="single_process" default="false" doc="run all stages in one node, for small boards"/>
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
     "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"
     "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
-    "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"'/>
+    "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
+    "landmarks=$(arg landmarks)" "openface=$(arg openface)"'/>
   <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>
   <arg name="live" value="$(eval bag == '' and video == '')"/>
 

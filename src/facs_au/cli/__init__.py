@@ -19,6 +19,7 @@ COMMANDS = {
     "evaluate": "measure agreement with your own labels on recordings, and write a report",
     "synth": "render labelled RGB-D stills or sequences from a rig and portraits",
     "train": "fit a model to labelled faces",
+    "paper": "repeat the experiments of the intensity paper or the CJCRF paper on labelled faces",
     "ablation": "print what each of the activation cascade's constraints is worth, on rendered faces",
 }
 # The extra of pyproject.toml that brings each optional package.

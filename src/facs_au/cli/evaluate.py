@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Any, TypeVar
 
+from facs_au.analyzer import Face
 from facs_au.cli.console import progress, say
 from facs_au.cli.options import (
     add_active_from_argument,
@@ -20,8 +21,8 @@ from facs_au.errors import InputError
 from facs_au.evaluation.report import DEFAULT_NAME, ReportFiles, table
 from facs_au.evaluation.summary import summarise
 from facs_au.evaluation.trial import AnswerLog
-from facs_au.sources import Unreadable, open_source
-from facs_au.sources.source import log
+from facs_au.frame import Frame
+from facs_au.sources import open_source
 
 Value = TypeVar("Value")
 
@@ -86,12 +87,10 @@ def _answers(path: Path, options: RunOptions) -> AnswerLog:
             raise InputError(f"{path} is a camera's number, and labels belong to a recording")
         analyzer, readings = begin(path, source, options)
         answers = AnswerLog(analyzer.intensity.aus, analyzer.model.info)
-        for reading in progress(readings, source.count):
-            if isinstance(reading, Unreadable):
-                log.warning("a frame counts as one without a face: %s", reading.reason)
-                answers.add(reading.stamp, [])
-            else:
-                started = time.perf_counter()
-                faces = analyzer.process_frame(reading)
-                answers.add(reading.stamp, faces, time.perf_counter() - started)
+
+        def timed(frame: Frame) -> tuple[list[Face], float]:
+            started = time.perf_counter()
+            return analyzer.process_frame(frame), time.perf_counter() - started
+
+        answers.record(progress(readings, source.count), timed)
     return answers

@@ -1,6 +1,6 @@
 """One recording's labels and each tool's answers, frame by frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,10 @@ from facs_au.analyzer import Face
 from facs_au.aus import AUS
 from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.codes import by_au
+from facs_au.errors import InputError
+from facs_au.frame import Frame
 from facs_au.model import ModelInfo
+from facs_au.sources.source import Reading, Unreadable, log
 
 OURS, OTHER = "facs_au", "OpenFace"
 
@@ -48,18 +51,28 @@ class AnswerLog:
         self._rows: list[np.ndarray] = []
         self._latencies: list[float] = []
 
-    def add(self, stamp: float, faces: Sequence[Face], latency_s: float | None = None) -> None:
-        """A frame and its faces, largest first. One that could not be read has no latency."""
-        fields = (faces[0].intensity, faces[0].active, faces[0].intensity) if faces else ({}, {}, {})
+    def record(self, readings: Iterable[Reading], process: Callable[[Frame], tuple[list[Face], float]]) -> None:
+        """process: gives a frame's faces, largest first, and the seconds that they took."""
+        for reading in readings:
+            if isinstance(reading, Unreadable):
+                log.warning("a frame counts as one without a face: %s", reading.reason)
+                self._add(reading.stamp, [])
+            else:
+                faces, latency_s = process(reading)
+                self._add(reading.stamp, faces)
+                self._latencies.append(latency_s)
+
+    def _add(self, stamp: float, faces: Sequence[Face]) -> None:
+        fields = (faces[0].intensity, faces[0].active, faces[0].probability) if faces else ({}, {}, {})
         rows = [by_au(list(values), list(values.values())) for values in fields]
         self._stamps.append(stamp)
         self._found.append(bool(faces))
         self._rows.append(np.array(rows))
-        if latency_s is not None:
-            self._latencies.append(latency_s)
 
     def trial(self, name: str, labels: Labels, *, person: str | None = None, other: Labels | None = None) -> Trial:
         """person: in place of what the labels say. Where neither names one, the recording is a person of its own."""
+        if not self._stamps:
+            raise InputError(f"there are no frames in {name}")
         stamps, (intensity, active, score) = np.array(self._stamps), np.stack(self._rows, axis=1)
         answers = {OURS: Answers(np.array(self._found), intensity, active, score, self._known, self._known)}
         if other:

@@ -4,12 +4,16 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from facs_au.features.distances import STABLE
 from facs_au.frame import Frame
+from facs_au.landmarks.geometry import HEAD_FILE
+from facs_au.landmarks.topology import to_68
 from facs_au.results import CROP_SIZE, Landmarks
-from facs_au.rigid import rotation
+from facs_au.rigid import angles_of, fit_similarity, rotation
 
 SAME_PLACE = 0.5  # of a face's width in the image
 _BLANK = np.zeros((1, 1), np.uint8)
@@ -42,6 +46,17 @@ def foreign_face(
         crop_from_image=np.eye(2, 3, dtype=np.float32),
         descriptor=np.empty(0, np.float32),
     )
+
+
+def fitted_pose(points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Position in millimetres and angles of (68, 3) points, from those that expressions do not move."""
+    _, turn, position_mm = fit_similarity(_average_head()[STABLE], points_mm[STABLE])
+    return position_mm, angles_of(turn)
+
+
+@cache
+def _average_head() -> np.ndarray:
+    return to_68(np.load(HEAD_FILE).astype(float))
 
 
 def landmarks_only(faces: Iterable[Landmarks], stamp: float) -> Frame:

@@ -1,5 +1,6 @@
 """Input from a camera driver's topics."""
 
+import os
 import re
 import threading
 import time
@@ -23,6 +24,7 @@ from facs_au.sources.topics import OFF
 
 SILENT_S = 1.0
 WATCH_S = 0.5
+DEPTH_WAIT_S = float(os.environ.get("FACS_AU_DEPTH_WAIT_S", MAX_WAIT_S))  # replay_eval.launch sets it
 PIPELINE_WAIT_S = 10.0
 IMAGE_TYPES = {kind._type: kind for kind in (Image, CompressedImage)}
 INFO_TYPES = {CameraInfo._type: CameraInfo}
@@ -144,7 +146,7 @@ class CameraInput:
 
     def _stop_waiting(self) -> None:
         with self._lock:
-            if time.monotonic() - self._image_came >= MAX_WAIT_S:
+            if time.monotonic() - self._image_came >= DEPTH_WAIT_S:
                 self._queue(self._sync.flush())
 
     def _queue(self, ready: list[Matched]) -> None:

@@ -9,9 +9,12 @@ import sys
 from collections.abc import Sequence
 
 import msgspec
+import rosgraph
 
 from facs_au.analyzer import Analyzer
 from facs_au.errors import FacsAuError, InputError
+from facs_au.frame import Frame
+from facs_au.landmarks.finder import check_source, source_of
 from facs_au.ros.camera import camera_topics
 from facs_au.ros.options import Options
 from facs_au.ros.player import open_recording
@@ -33,10 +36,16 @@ def main(arguments: Sequence[str]) -> int:
 def _try_out(options: Options) -> None:
     if options.recording:
         with open_recording(options) as source:
-            if next(source.readings, None) is None:
+            if (first := next(source.readings, None)) is None:
                 raise InputError(f"{options.recording} has no images")
-    else:
+            if isinstance(first, Frame) and source_of(first) != options.landmarks:
+                raise InputError(f"{options.recording} goes with landmarks:={source_of(first)}")
+    elif not options.follows_csv:
+        if not rosgraph.names.is_legal_name(options.openface):
+            raise InputError(f"openface is a topic or a file that ends in .csv, not {options.openface!r}")
         camera_topics(options)
     if options.aus != "":
         make_estimator(options)
-    Analyzer(options.model or None, options.settings or None, neutral=options.neutral or None)
+    model = options.load_model()
+    check_source(model.info.landmark_source, options.landmarks)
+    Analyzer(model, options.settings or None, neutral=options.neutral or None)

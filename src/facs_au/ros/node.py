@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 import rospy
 
 from facs_au.errors import FacsAuError
+from facs_au.model import OPENFACE
 from facs_au.ros.health import Health
 from facs_au.ros.options import Options
 from facs_au.ros.plumbing import publish, subscriber_count, wait_until
@@ -80,8 +81,11 @@ def _serve(options: Options, kinds: Sequence[type[Step]]) -> None:
 def _images(options: Options, health: Health, given: Sequence[Stream[Any]]) -> Iterable[Moment]:
     # Imported here, so that the other nodes do without the image decoders.
     from facs_au.ros.camera import CameraInput, camera_topics
+    from facs_au.ros.openface import openface_input
     from facs_au.ros.player import Player
 
+    if options.landmarks == OPENFACE and not options.recording:
+        return openface_input(options, health)
     topic = rospy.get_param("~last_topic", "")
     last = next((stream for stream in STREAMS if stream.topic == topic and stream not in given), None)
     return Player(options, health, last) if options.recording else CameraInput(camera_topics(options), health, last)

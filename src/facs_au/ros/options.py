@@ -3,16 +3,25 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import rospy
 
 from facs_au.errors import SettingsError
-from facs_au.model import Model
+from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 from facs_au.settings import Settings, load_settings
 
 NAMESPACE = "facs_au"
+Arguments = TypeVar("Arguments")
+
+
+def parse_arguments(values: Mapping[str, Any], kind: type[Arguments]) -> Arguments:
+    """A launch's arguments as a struct. An empty one is not given."""
+    try:
+        return msgspec.convert({key: value for key, value in values.items() if value != ""}, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise SettingsError(str(error).replace("`$.", "`")) from error
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,13 +38,18 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     settings: str = ""
     neutral: str = ""
     aus: str | int | tuple[int, ...] = ""
+    landmarks: str = OWN_LANDMARKS
+    openface: str = ""
+
+    def __post_init__(self) -> None:
+        if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
+            raise SettingsError(f"landmarks is {OWN_LANDMARKS} or {OPENFACE}, not {self.landmarks!r}")
+        if self.openface and (self.landmarks != OPENFACE or self.recording):
+            raise SettingsError(f"openface goes with landmarks:={OPENFACE}, and not with bag or video")
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> "Options":
-        try:
-            return msgspec.convert({key: value for key, value in values.items() if value != ""}, cls, strict=False)
-        except msgspec.ValidationError as error:
-            raise SettingsError(str(error).replace("`$.", "`")) from error
+        return parse_arguments(values, cls)
 
     @classmethod
     def from_parameters(cls) -> "Options":
@@ -48,6 +62,11 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The file to play, if any."""
         return self.bag or self.video
 
+    @property
+    def follows_csv(self) -> bool:
+        """Whether `openface` names a file, which need not exist yet, and not a topic."""
+        return self.openface.lower().endswith(".csv")
+
     def chosen_aus(self) -> tuple[int, ...] | None:
         """From a number, a list, or text such as "12", "6,12" or "[AU06, AU12]"; None for all."""
         if not isinstance(self.aus, str):
@@ -58,7 +77,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(map(int, words)) or None
 
     def load_model(self) -> Model:
-        return Model.load(self.model or None)
+        return Model.load(self.model or (OPENFACE if self.landmarks == OPENFACE else None))
 
     def load_settings(self) -> Settings:
         return load_settings(self.settings or None)
@@ -67,6 +86,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """For nodes, whose working directory is not the user's. What is no file, as a bundled model's name, stays."""
         paths = {name: getattr(self, name) for name in ("bag", "video", "model", "settings", "neutral")}
         found = {name: Path(text).expanduser() for name, text in paths.items() if text}
-        return msgspec.structs.replace(
-            self, **{name: str(path.absolute()) for name, path in found.items() if path.exists()}
-        )
+        absolute = {name: str(path.absolute()) for name, path in found.items() if path.exists()}
+        if self.follows_csv:
+            absolute["openface"] = str(Path(self.openface).expanduser().absolute())
+        return msgspec.structs.replace(self, **absolute)

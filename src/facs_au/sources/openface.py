@@ -1,6 +1,7 @@
 """OpenFace's CSV as frames that bring their own landmarks."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
@@ -34,29 +35,38 @@ class _Moment(NamedTuple):
     stamp: float
 
 
-def open_openface(path: Path, *, stop: Callable[[], bool] | None = None) -> Source:
-    """With `stop`, the file is followed as it grows, from its present end until `stop()` is true."""
-    with ExitStack() as opened:
-        table = opened.enter_context(open_table(path, _HEADER, stop and (lambda file: _growing(file, stop))))
-        frames = _frames(table, _FaceColumns(table), live=stop is not None)
-        return Source(frames, live=stop is not None, release=opened.pop_all().close)
+class Following(NamedTuple):
+    """Read a file as it grows, until `stop()` is true or the file is replaced or emptied."""
 
+    stop: Callable[[], bool]
+    skip_old: bool  # begin at its present end
 
-def _growing(file: TextIO, stop: Callable[[], bool]) -> Iterator[str]:
-    """The header, then whole lines as they are added, with an empty one at each pause."""
-    line, skip_old = "", False
-    has_header = False
-    while not stop():
-        line += file.readline(MAX_LINE)
-        if line.endswith("\n") or len(line) >= MAX_LINE:
-            if not skip_old:
-                yield line
-            line, skip_old, has_header = "", skip_old or not has_header, True
-        else:
-            skip_old = False
+    def lines(self, file: TextIO) -> Iterator[str]:
+        """The header, then whole lines as they are added, with an empty one at each pause."""
+        line, has_header, skipping = "", False, False
+        while not self.stop():
+            line += file.readline(MAX_LINE)
+            if line.endswith("\n") or len(line) >= MAX_LINE:
+                if not skipping:
+                    yield line
+                line, skipping, has_header = "", skipping if has_header else self.skip_old, True
+                continue
+            state = os.fstat(file.fileno())
+            if not state.st_nlink or state.st_size < os.lseek(file.fileno(), 0, os.SEEK_CUR):
+                return
             if has_header:
+                skipping = False
                 yield "\n"
             time.sleep(POLL_S)
+
+
+def open_openface(path: Path, following: Following | None = None) -> Source:
+    with ExitStack() as opened:
+        table, live = (
+            opened.enter_context(open_table(path, _HEADER, following.lines if following else None)),
+            bool(following),
+        )
+        return Source(_frames(table, _FaceColumns(table), live=live), live=live, release=opened.pop_all().close)
 
 
 class _FaceColumns:
@@ -86,26 +96,18 @@ def _coordinate(text: str) -> float:
 
 
 def _frames(table: Table, face_of: _FaceColumns, *, live: bool) -> Generator[Frame, None, None]:
-    """OpenFace's tracker of several faces writes no row for a frame without one, so those are put back."""
+    """OpenFace's tracker of several faces writes no row for a frame without one, so a file's are put back."""
     last, stamp = None, 0.0
     for now, faces in _moments(table, face_of, table.rows(blanks=live)):
         before = last or _Moment(1, 0.0)
-        if last is not None:
-            gap_s = now.stamp - last.stamp
-            stamp += gap_s if gap_s > 0 else UNTIMED_FRAME_S * max(now.frame - last.frame, 1)
-        else:
-            stamp = now.stamp
-        if now.frame - before.frame > MAX_GAP:
+        steps = max(now.frame - before.frame, last is not None)
+        if steps > MAX_GAP and not live:
             raise InputError(f"{table.origin} jumps to frame {now.frame}; the limit is {MAX_GAP} frames without a row")
-        for frame in range(0 if live else before.frame + (last is not None), 0 if live else now.frame):
-            yield landmarks_only([], stamp - (now.frame - frame) * _period(before, now))
+        gap_s = now.stamp - before.stamp if now.stamp > before.stamp else steps * UNTIMED_FRAME_S
+        for step in () if live else range(last is not None, steps):
+            yield landmarks_only([], stamp + gap_s * step / steps)
+        last, stamp = now, stamp + gap_s
         yield landmarks_only(faces, stamp)
-        last = now
-
-
-def _period(before: _Moment, now: _Moment) -> float:
-    gap_s = now.stamp - before.stamp
-    return gap_s / (now.frame - before.frame) if gap_s > 0 else UNTIMED_FRAME_S
 
 
 def _moments(table: Table, face_of: _FaceColumns, rows: Iterable[Row]) -> Iterator[tuple[_Moment, list[Landmarks]]]:

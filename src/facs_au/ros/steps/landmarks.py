@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from facs_au.landmarks.tracker import Tracker
+from facs_au.landmarks.finder import FaceFinder
 from facs_au.ros import memory
 from facs_au.ros.health import Health
 from facs_au.ros.options import Options
@@ -17,7 +17,7 @@ class LandmarksStep:
     gives = (LANDMARKS,)
 
     def __init__(self, options: Options, health: Health) -> None:
-        self._tracker = Tracker(options.load_settings().landmarks)
+        self._tracker = FaceFinder(options.landmarks, options.load_settings().landmarks)
         self._health = health
         # The later nodes keep each face's state by its id, and outlive this one: a successor must not reuse ids.
         self._id_offset = memory.recall("next_id_offset") or 0

@@ -1,0 +1,5 @@
+import sys
+
+from facs_au.ros.replay_eval import check
+
+sys.exit(check(sys.argv[1:]))

@@ -1,0 +1,5 @@
+import sys
+
+from facs_au.ros.replay_eval import main
+
+sys.exit(main())
