@@ -212,6 +212,7 @@ def test_a_passenger_who_leans_over_does_not_become_the_driver():
 def test_the_driver_may_be_found_just_after_a_passenger_or_be_named_by_seat():
     behind = puppet(1, shut=1, at=(0.4, 0, 1.5))
     assert Drive((0.5, behind), (3, OPEN, behind)).states[-1].face_id == 0
+    assert Drive((0.2, behind), (5,), (3, OPEN)).states[-1].face_id == 0
     seated = changed(seat={"position_m": [0, 0, 0.7]})
     nearer = puppet(1, shut=1, at=PASSENGER_SEAT)
     assert Drive((3, nearer), (3, nearer, OPEN), settings=seated).kinds == ["degraded"]

@@ -1,12 +1,14 @@
 """The work on one recording: from its source, through the Analyzer, to a CSV."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from facs_au.analyzer import Analyzer
 from facs_au.cli.console import progress
+from facs_au.cli.extras import ExtraPaths, Extras
 from facs_au.cli.options import refuse_overwriting
 from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
@@ -25,6 +27,7 @@ class RunOptions:
     settings: Path | None = None
     neutral: Path | None = None  # an image or a profile
     stills: bool = False
+    extras: ExtraPaths = field(default_factory=ExtraPaths)
 
 
 @dataclass
@@ -41,17 +44,22 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
 
     A failure before the first row raises and leaves no file. After it, the outcome names the cause.
     """
-    refuse_overwriting(output, (location, options.source.depth, options.model, options.settings, options.neutral))
-    with open_source(location, options.source) as source, GrowingFile(output) as file:
+    options.extras.check(output, stills=options.stills)
+    for path in filter(None, (output, *options.extras)):
+        refuse_overwriting(path, (location, options.source.depth, options.model, options.settings, options.neutral))
+    with open_source(location, options.source) as source, GrowingFile(output) as file, ExitStack() as stack:
         analyzer, readings = begin(location, source, options)
+        extras = Extras(options.extras, analyzer.settings.driver, stack)
         outcome = Outcome(file.written_to)
         try:
-            _write(progress(readings, source.count) if show else readings, analyzer, file, outcome)
+            _write(progress(readings, source.count) if show else readings, analyzer, file, extras, outcome)
         except (FacsAuError, KeyboardInterrupt) as cause:
             if not outcome.frames:
                 raise
             if not (source.live and isinstance(cause, KeyboardInterrupt)):  # a camera has no other end
+                extras.finish(complete=False)
                 return replace(outcome, stopped_by=cause)
+        extras.finish(complete=True)
         file.complete()
         return replace(outcome, written_to=file.written_to)
 
@@ -64,7 +72,9 @@ def begin(location: str | Path, source: Source, options: RunOptions) -> tuple[An
     return _analyzer(Path(location), options, leading[-1]), chain(leading, source.readings)
 
 
-def _write(readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, outcome: Outcome) -> None:
+def _write(
+    readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, extras: Extras, outcome: Outcome
+) -> None:
     start, header = 0.0, HEADER
     for number, reading in enumerate(readings, 1):
         if number == 1:
@@ -79,6 +89,7 @@ def _write(readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, o
         header = ""
         outcome.frames = number
         outcome.with_face += bool(faces)
+        extras.add(reading, faces)
 
 
 def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facs_au.cli import INCOMPLETE, INTERRUPTED
 from facs_au.cli.console import say
+from facs_au.cli.extras import ExtraPaths
 from facs_au.cli.options import INPUT_HELP, add_analyzer_arguments, add_source_arguments, source_options
 from facs_au.cli.recording import RunOptions, process_recording
 
@@ -16,13 +17,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="OUT.csv", help="the CSV, or - for standard output")
     add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
     add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
+    add("--events", type=Path, metavar="FILE.csv", help="the driver's events: face_id, kind, start, duration")
+    add("--video", type=Path, metavar="OUT.mp4", help="the frames with landmarks, pose and a bar for each AU")
+    add("--plot", type=Path, metavar="OUT.png", help="the largest face's AUs over time")
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     options = RunOptions(
-        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
+        source=source_options(args),
+        model=args.model,
+        settings=args.settings,
+        neutral=args.neutral,
+        stills=args.stills,
+        extras=ExtraPaths(args.events, args.video, args.plot),
     )
     outcome = process_recording(args.input, args.output, options, show=True)
     if outcome.stopped_by is not None:

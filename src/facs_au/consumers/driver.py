@@ -68,7 +68,7 @@ class DriverMonitor:
             return DriverState(level=Level.UNKNOWN, reasons=("the stamps do not advance",))
         tick = Tick(time, time - self._time)
         gap = self._go_without_frames(tick.interval) if tick.interval >= self._settings.degraded_after_s else []
-        index = self._seat.find(time, 2 * tick.half, tracks)
+        index = self._seat.find(2 * tick.half, tracks)
         state = self._assess(tick, *((None, None) if index is None else (tracks[index], intensities[index])))
         return replace(state, events=(*ended, *self._dated([*gap, *state.events])))
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facs_au.consumers.episodes import SLACK_S
 from facs_au.results import Landmarks
 from facs_au.settings import SeatSettings
 
-CHOOSING_S = 1.0  # the tracker may find a passenger a search before the driver
+CHOOSING_S = 1.0  # a face holds the seat after this long; the first to be found may be a passenger, or no face
 MEMORY_S = 20.0  # of where the driver's head usually is
 DEPTH_WEIGHT = 0.5  # drivers lean, seats slide, and without depth the distance is a guess
 
@@ -20,23 +21,20 @@ class Seat:
     def __init__(self, settings: SeatSettings) -> None:
         self._settings = settings
         self._place = None if settings.position_m is None else np.array(settings.position_m)
-        self._first_seen: float | None = None
         self._seen_s = 0.0
         self._passengers: set[int] = set()
         self.driver_id: int | None = None
 
-    def find(self, time: float, seconds: float, faces: Sequence[Landmarks]) -> int | None:
+    def find(self, seconds: float, faces: Sequence[Landmarks]) -> int | None:
         """The driver's index among the faces, which come largest first. seconds: what this frame stands for."""
         if not faces:
             return None
         ids, learning = [face.id for face in faces], self._settings.position_m is None
-        self._first_seen = time if self._first_seen is None else self._first_seen
-        present = self.driver_id in ids
-        if self._place is None or (learning and present and time - self._first_seen < CHOOSING_S):
+        if self._place is None or (learning and self._seen_s < CHOOSING_S - SLACK_S):
             index = 0
             if ids[0] != self.driver_id:
                 self._place, self._seen_s = faces[0].position_m.astype(float), 0.0
-        elif self.driver_id is not None and present:
+        elif self.driver_id is not None and self.driver_id in ids:
             index = ids.index(self.driver_id)
         else:
             distances = [math.inf if face.id in self._passengers else self._distance(face) for face in faces]

@@ -45,8 +45,8 @@ class GrowingFile:
         shutil.copymode(self.path, name)
         return descriptor
 
-    def write(self, text: str) -> None:
-        data = memoryview(text.encode())
+    def write(self, piece: str | bytes) -> None:
+        data = memoryview(piece.encode() if isinstance(piece, str) else piece)
         with self._reporting():
             done = 0
             while done < len(data):
