@@ -8,7 +8,7 @@ from facs_au.activation.descriptor import Layout
 from facs_au.cli import main
 from facs_au.evaluation.ablation import ablation, table
 from facs_au.evaluation.posed import Frames, posed_frames
-from facs_au.training import cascade, shape_prior
+from facs_au.training import shape_prior
 from facs_au.training.cascade import Design
 
 TINY = Layout(cells=2, cell_px=8.0, orientations=4, rooted=True)
@@ -17,7 +17,6 @@ TINY = Layout(cells=2, cell_px=8.0, orientations=4, rooted=True)
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
     monkeypatch.setattr(shape_prior, "UPDATES", 200)
-    monkeypatch.setattr(cascade, "STAGES", 2)
 
 
 def frames_of(samples, labels):
@@ -27,7 +26,7 @@ def frames_of(samples, labels):
 def test_each_row_differs_by_its_constraint_alone():
     samples = cartoons(120, 0, max_yaw_deg=10).samples
     samples.labels[::7, 0] = 3  # some wrong labels, so that no row is perfect
-    rows = ablation(frames_of(samples, samples.labels), Design(TINY, 0.5, 0.5), jobs=1)
+    rows = ablation(frames_of(samples, samples.labels), Design(TINY, 0.5, 0.5, stages=2), jobs=1)
     plain, landmarks, aus, both, svm = rows
     assert plain.landmark_error == aus.landmark_error == svm.landmark_error != landmarks.landmark_error
     assert plain[2:] != aus[2:]
@@ -40,7 +39,7 @@ def test_labels_that_only_name_the_person_cannot_be_learned():
     samples = cartoons(90, 0).samples
     per_person = 5.0 * (np.random.default_rng(0).random((15, samples.labels.shape[1])) < 0.5)
     frames = frames_of(samples[samples.person], per_person[samples.person])
-    assert max(row.auc for row in ablation(frames, Design(TINY, logistic=False), jobs=1)) < 0.65
+    assert max(row.auc for row in ablation(frames, Design(TINY, logistic=False, stages=1), jobs=1)) < 0.65
 
 
 @pytest.fixture

@@ -61,14 +61,14 @@ class Cascade:
         `reference` is the normalised face that the constraints measure against: the mean face, or the person's own.
         """
         prior, describe = self.prior, self._describer.describe
-        maps, probability, from_shape = self._describer.pool(crop), self._start, prior.frequency
-        descriptors = describe(maps, shape).ravel()
+        pooled, probability, from_shape = self._describer.pool(crop), self._start, prior.frequency
+        descriptors = describe(pooled, shape).ravel()
         for stage in self.stages:
             shape = shape + stage.shape(descriptors).view(np.complex64)
             placement = Placement(reference, shape)  # the expected shape is laid in the same place, so this holds on
             if stage.shape_multiplier:
                 shape = relax(shape, placement.place(prior.expected_shape(probability)), stage.shape_multiplier)
-            descriptors = describe(maps, shape).ravel()
+            descriptors = describe(pooled, shape).ravel()
             output = stage.aus(descriptors)
             proposal = probability + output if stage.carry is None else sigmoid(stage.carry * probability + output)
             if stage.au_multiplier:

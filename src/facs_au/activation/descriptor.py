@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 SIFT_CLIP = 0.2
+VOTE_UNIT = 64  # per grey level; four of the steepest gradients' votes still fit 16 bits
 FLAT = 1.0  # grey levels of gradient; a patch with less is noise, and is not stretched to full contrast
 
 
@@ -30,31 +31,30 @@ class Describer:
         self.layout = layout
         steps = np.arange(layout.cells) - (layout.cells - 1) / 2
         grid = (steps + 1j * steps[:, None]).ravel()
-        # The maps have half the crop's resolution, so their pixel 0 lies at the crop's 0.5.
-        self._offsets = (grid * layout.cell_px - (0.5 + 0.5j)).astype(np.complex64)
+        # The pooled map has half the crop's resolution, so its pixel 0 lies at the crop's 0.5.
+        self._offsets = ((grid * layout.cell_px - (0.5 + 0.5j)) / 2).astype(np.complex64)
         window = np.exp(-2 * np.abs(grid / layout.cells) ** 2)
         self._window = np.repeat(window, layout.orientations).astype(np.float32)
         reach = int(np.ceil(layout.cell_px / 2)) - 1
         triangle = 1 - np.abs(np.arange(-reach, reach + 1)) * 2 / layout.cell_px
-        self._kernel = (triangle / triangle.sum()).astype(np.float32)
-        self._tables = _vote_tables(layout.orientations)
+        self._kernel = (triangle / triangle.sum() / np.sqrt(4 * VOTE_UNIT)).astype(np.float32)
+        self._votes = _vote_table(layout.orientations)
         self._ones = np.ones((layout.size, 1), np.float32)
 
-    def pool(self, crop: np.ndarray) -> list[np.ndarray]:
-        """The histogram of a cell at every other pixel of a uint8 crop, four orientations to a map."""
+    def pool(self, crop: np.ndarray) -> np.ndarray:
+        """(h / 2, w / 2, orientations): the histogram of a cell at every other pixel of a uint8 crop of even size."""
         slopes = [cv2.Sobel(crop, cv2.CV_8U, *axis, scale=0.25, delta=128) for axis in ((1, 0), (0, 1))]
-        codes = cv2.merge(slopes).view("<u2")[..., 0].astype(np.intp)
-        halves = (
-            cv2.resize(table.take(codes, axis=0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            for table in self._tables
-        )
-        return [cv2.sepFilter2D(half, -1, self._kernel, self._kernel) for half in halves]
+        height, width = crop.shape
+        codes = cv2.merge(slopes).view("<u2").reshape(height // 2, 2, width // 2, 2)
+        # One plane for each pixel of a 2x2 block, so that halving the resolution is a sum of whole planes.
+        votes = self._votes.take(codes.transpose(1, 3, 0, 2).astype(np.intp, order="C"), axis=0)
+        rows = votes[0] + votes[1]
+        return cv2.sepFilter2D((rows[0] + rows[1]).astype(np.float32), -1, self._kernel, self._kernel)
 
-    def describe(self, maps: list[np.ndarray], points: np.ndarray) -> np.ndarray:
+    def describe(self, pooled: np.ndarray, points: np.ndarray) -> np.ndarray:
         """(n,) complex64 crop pixels, x + iy, to (n, layout.size) descriptors. Beyond the crop, all is flat."""
-        places = ((points[:, None] + self._offsets) * 0.5).view(np.float32).reshape(len(points), -1, 2)
-        cells = cv2.merge([cv2.remap(each, places, None, cv2.INTER_LINEAR) for each in maps])
-        histograms: np.ndarray = cells.reshape(len(points), -1)
+        places = (points[:, None] * 0.5 + self._offsets).view(np.float32).reshape(len(points), -1, 2)
+        histograms: np.ndarray = cv2.remap(pooled, places, None, cv2.INTER_LINEAR).reshape(len(points), -1)
         if self.layout.rooted:
             histograms /= histograms @ self._ones + FLAT * self.layout.cells**2
             return np.sqrt(histograms, out=histograms)
@@ -64,10 +64,10 @@ class Describer:
 
 
 @cache
-def _vote_tables(orientations: int) -> list[np.ndarray]:
-    """What each 8-bit gradient adds to each orientation. OpenCV's filters are fastest on four channels at a time."""
+def _vote_table(orientations: int) -> np.ndarray:
+    """What each pair of 8-bit slopes adds to each orientation."""
     down, right = np.indices((256, 256), np.float32).reshape(2, -1, 1) - 128
     turn = np.arctan2(-down, right) * np.float32(4 / np.pi) - np.arange(orientations, dtype=np.float32)
     apart = np.abs(turn - orientations * np.rint(turn / orientations))
     votes = np.hypot(down, right) * np.maximum(1 - apart, 0)
-    return [np.ascontiguousarray(part) for part in np.split(votes, orientations // 4, axis=1)]
+    return np.rint(VOTE_UNIT * votes).astype(np.uint16)

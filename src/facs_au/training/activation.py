@@ -14,6 +14,7 @@ from facs_au.training.logistic import fit_logistic
 from facs_au.training.samples import Samples
 
 MAX_FRAMES = 20_000
+DESIGN = Design(COMPACT, stages=2)  # tracked landmarks start so near that later stages only add noise and time
 START_SPREAD = 0.025
 ACTIVE_FROM = 1.0  # grade A
 
@@ -34,7 +35,7 @@ def fit_activation(
     references, turns = zip(*map(posed_neutral, neutral_shapes[rows], tracked), strict=True)
     truth, starts = (as_shapes(points[:, LANDMARKS]) for points in (samples.true_crop_points[rows], tracked))
     faces = Faces(samples.person[rows], samples.crop[rows], truth, starts, np.array(references), active)
-    trained = fit_cascade(faces.augmented(1, START_SPREAD, rng), Design(COMPACT), rng)
+    trained = fit_cascade(faces.augmented(1, START_SPREAD, rng), DESIGN, rng)
 
     intensity = intensity[rows, : len(STILL_AUS)].clip(0, MAX_INTENSITY)
     from_cascade = trained.probability[: len(rows)]

@@ -20,7 +20,6 @@ from facs_au.training.logistic import fit_logistic
 from facs_au.training.ridge import CrossRidge
 from facs_au.training.shape_prior import fit_prior
 
-STAGES = 4
 PAPER_MULTIPLIER = 0.5
 MULTIPLIERS = (0.0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.5)  # to choose from
 BOX_COPIES, BOX_SPREAD = 1, 0.04
@@ -33,6 +32,7 @@ class Design(NamedTuple):
     shape_multiplier: float | None = None
     au_multiplier: float | None = None
     logistic: bool = True  # see `Stage.carry`
+    stages: int = 4
 
 
 class Trained(NamedTuple):
@@ -45,7 +45,7 @@ def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Train
     labels = np.where(np.isnan(faces.active), prior.frequency, faces.active).astype(np.float32)
     shapes, probability, from_shape = faces.starts, np.full_like(labels, START_PROBABILITY), prior.frequency
     regression, stages = CrossRidge(describe_all(design.layout, faces.crops, shapes), faces.person), []
-    for _ in range(STAGES):
+    for _ in range(design.stages):
         to_shape, moves = regression.fit((faces.shapes - shapes).view(np.float32))
         shapes = shapes + moves.view(np.complex64)
         placement = Placement(faces.references, shapes)
