@@ -15,7 +15,7 @@ catkin_package(CATKIN_DEPENDS geometry_msgs message_runtime std_msgs)
 include(cmake/python.cmake)
 
 # The install space keeps the layout of the sources, so that links and relative paths hold in both.
-install(DIRECTORY config demo launch nodes src
+install(DIRECTORY config demo launch nodes rviz src urdf
   DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION}
   PATTERN __pycache__ EXCLUDE
   PATTERN *.egg-info EXCLUDE)

@@ -14,25 +14,32 @@
   <arg name="landmarks" default="" doc="mediapipe if not given, or openface to take OpenFace's in place of images"/>
   <arg name="openface" default="" doc="its topic, openface2/faces if not given, or the CSV that it is writing"/>
   <arg name="single_process" default="false" doc="run all stages in one node, for small boards"/>
+  <arg name="view" default="false" doc="open the overlay in a window"/>
+  <arg name="hri" default="" doc="true to publish the ROS4HRI topics too, with your own hri_msgs"/>
+  <arg name="last_topic" default="au_activation" doc="for launch files that add a node: the topic that paces a recording"/>
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
     "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"
     "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
     "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
-    "landmarks=$(arg landmarks)" "openface=$(arg openface)"'/>
+    "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)"'/>
   <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>
   <arg name="live" value="$(eval bag == '' and video == '')"/>
 
   <node if="$(arg single_process)" pkg="facs_au" type="pipeline" name="au_pipeline" output="screen"
-        respawn="$(arg live)" required="$(eval not live)"/>
+        respawn="$(arg live)" required="$(eval not live)">
+    <param unless="$(arg live)" name="last_topic" value="$(arg last_topic)"/>
+  </node>
 
   <group unless="$(arg single_process)">
     <node pkg="facs_au" type="landmarks" name="face_landmarks" output="screen"
           respawn="$(arg live)" required="$(eval not live)">
-      <param name="last_topic" value="au_activation"/>
+      <param name="last_topic" value="$(eval 'au_activation' if live else last_topic)"/>
     </node>
     <node pkg="facs_au" type="features" name="au_features" output="screen" respawn="true"/>
     <node pkg="facs_au" type="intensity" name="au_intensity" output="screen" respawn="true"/>
     <node pkg="facs_au" type="activation" name="au_activation" output="screen" respawn="true"/>
   </group>
+
+  <node if="$(arg view)" pkg="facs_au" type="view" name="face_view" output="screen"/>
 </launch>

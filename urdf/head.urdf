@@ -58,7 +58,7 @@
     <limit lower="-0.3" upper="1.3" velocity="20" effort="1"/>
   </joint>
   <link name="left_lid">
-    <visual><origin xyz="-0.0012 0 0.0035"/><geometry><sphere radius="0.0215"/></geometry><material name="lid"/></visual>
+    <visual><origin xyz="-0.0019 0 0.0034"/><geometry><sphere radius="0.0215"/></geometry><material name="lid"/></visual>
   </link>
   <joint name="left_brow_lift" type="prismatic">
     <parent link="head"/><child link="left_brow_slide"/><origin xyz="0.063 0.038 0.146"/><axis xyz="0 0 1"/>
@@ -98,7 +98,7 @@
     <limit lower="-0.3" upper="1.3" velocity="20" effort="1"/>
   </joint>
   <link name="right_lid">
-    <visual><origin xyz="-0.0012 0 0.0035"/><geometry><sphere radius="0.0215"/></geometry><material name="lid"/></visual>
+    <visual><origin xyz="-0.0019 0 0.0034"/><geometry><sphere radius="0.0215"/></geometry><material name="lid"/></visual>
   </link>
   <joint name="right_brow_lift" type="prismatic">
     <parent link="head"/><child link="right_brow_slide"/><origin xyz="0.063 -0.038 0.146"/><axis xyz="0 0 1"/>

@@ -9,7 +9,8 @@ from facs_au.results import Intensities, Landmarks
 from facs_au.rigid import rotation
 
 SIDES = ("left", "right")
-SELLION = 27  # among the 68 points
+SELLION, NOSE_TIP = 27, 30  # among the 68 points
+EYES = [np.r_[36:42], np.r_[42:48]]  # right, left
 
 
 def weight(face: Intensities, au: int, side: str = "", min_confidence: float = 0.0) -> float:

@@ -10,7 +10,7 @@ from facs_au.aus import AUS
 from facs_au.consumers.blendshapes import visible_gaze
 from facs_au.consumers.driver import DriverState
 from facs_au.consumers.drowsiness import Level
-from facs_au.consumers.signals import face_axes, weight
+from facs_au.consumers.signals import EYES, NOSE_TIP, face_axes, weight
 from facs_au.frame import Frame
 from facs_au.landmarks.imaging import to_rgb
 from facs_au.output.drawing import AU_COLOURS, AU_LABELS, FAINT, INK, TROUGH, Colour, canvas, fill, write
@@ -20,8 +20,6 @@ WIDTH, HEIGHT = 960, 480  # whatever the camera's size, so that a video's never 
 PICTURE_WIDTH = 640
 ROW, BAR, BANNER = 18, 90, 48
 SUBPIXEL_BITS = 4
-NOSE_TIP = 30
-EYES = [np.r_[36:42], np.r_[42:48]]
 OUTLINES = [np.r_[0:17], np.r_[17:22], np.r_[22:27], np.r_[27:31], np.r_[31:36]]  # jaw, brows and nose
 OUTLINES += [np.r_[ring, ring[0]] for ring in (*EYES, np.r_[48:60], np.r_[60:68])]
 MESH, OTHERS, GAZE = (190, 255, 190), FAINT, (80, 230, 255)

@@ -18,6 +18,7 @@ from facs_au.landmarks.finder import check_source, source_of
 from facs_au.ros.camera import camera_topics
 from facs_au.ros.options import Options
 from facs_au.ros.player import open_recording
+from facs_au.ros.steps.hri import hri_messages
 from facs_au.ros.steps.intensity import make_estimator
 
 
@@ -44,6 +45,8 @@ def _try_out(options: Options) -> None:
         if not rosgraph.names.is_legal_name(options.openface):
             raise InputError(f"openface is a topic or a file that ends in .csv, not {options.openface!r}")
         camera_topics(options)
+    if options.hri:
+        hri_messages()
     if options.aus != "":
         make_estimator(options)
     model = options.load_model()

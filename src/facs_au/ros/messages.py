@@ -38,6 +38,10 @@ def _quaternion(angles: np.ndarray) -> Quaternion:
     )
 
 
+def pack_pose(position_m: np.ndarray, angles: np.ndarray) -> Pose:
+    return Pose(Point(*position_m.tolist()), _quaternion(angles))
+
+
 def pack_landmarks(face: Landmarks) -> Any:
     return msg.FaceLandmarks(
         id=face.id,
@@ -45,7 +49,7 @@ def pack_landmarks(face: Landmarks) -> Any:
         points=_flat(face.points_m),
         pixels=_flat(face.pixels),
         depth_used=bool(face.depth_used),
-        pose=Pose(Point(*face.position_m.tolist()), _quaternion(face.angles)),
+        pose=pack_pose(face.position_m, face.angles),
         angles=_flat(face.angles),
         gaze=Vector3(*face.gaze.tolist()),
         crop_size=len(face.crop),

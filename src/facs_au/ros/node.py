@@ -22,8 +22,11 @@ CONNECT_S = 5.0  # the master goes on listing a subscriber that was killed
 class Step(Protocol):
     """Work that is done for each image."""
 
-    needs: ClassVar[tuple[Stream[Any], ...]]  # none for the step that takes the image itself
     gives: ClassVar[tuple[Stream[Any], ...]]
+
+    @property
+    def needs(self) -> tuple[Stream[Any], ...]:
+        """None for the step that takes the image itself."""
 
     def __init__(self, options: Options, health: Health) -> None: ...
 
@@ -81,11 +84,12 @@ def _serve(options: Options, kinds: Sequence[type[Step]]) -> None:
 def _images(options: Options, health: Health, given: Sequence[Stream[Any]]) -> Iterable[Moment]:
     # Imported here, so that the other nodes do without the image decoders.
     from facs_au.ros.camera import CameraInput, camera_topics
+    from facs_au.ros.consumer_messages import CONSUMERS
     from facs_au.ros.openface import openface_input
     from facs_au.ros.player import Player
 
     if options.landmarks == OPENFACE and not options.recording:
         return openface_input(options, health)
     topic = rospy.get_param("~last_topic", "")
-    last = next((stream for stream in STREAMS if stream.topic == topic and stream not in given), None)
+    last = next((stream for stream in (*STREAMS, *CONSUMERS) if stream.topic == topic and stream not in given), None)
     return Player(options, health, last) if options.recording else CameraInput(camera_topics(options), health, last)

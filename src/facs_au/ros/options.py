@@ -40,12 +40,15 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     aus: str | int | tuple[int, ...] = ""
     landmarks: str = OWN_LANDMARKS
     openface: str = ""
+    hri: bool = False
 
     def __post_init__(self) -> None:
         if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
             raise SettingsError(f"landmarks is {OWN_LANDMARKS} or {OPENFACE}, not {self.landmarks!r}")
         if self.openface and (self.landmarks != OPENFACE or self.recording):
             raise SettingsError(f"openface goes with landmarks:={OPENFACE}, and not with bag or video")
+        if self.hri and self.landmarks == OPENFACE:
+            raise SettingsError(f"hri needs the camera's images, and landmarks:={OPENFACE} reads none")
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> "Options":

@@ -23,6 +23,9 @@ class Stream(Generic[Result]):
     pack: Callable[[Result], Any]
     unpack: Callable[[Any], Result]
 
+    def message(self, header: Any, results: list[Result]) -> Any:
+        return self.message_type(header=header, faces=[self.pack(face) for face in results])
+
 
 LANDMARKS = Stream(
     "face_landmarks", numpy_msg(msg.FaceLandmarksArray), messages.pack_landmarks, messages.unpack_landmarks
@@ -54,7 +57,7 @@ class Moment:
         self._results[stream] = faces
 
     def message(self, stream: Stream[Any]) -> Any:
-        message = stream.message_type(header=self.header, faces=[stream.pack(face) for face in self[stream]])
+        message = stream.message(self.header, self[stream])
         if stream is LANDMARKS and self.frame is not None:
             message.image_height, message.image_width = self.frame.image.shape[:2]
         return message

@@ -1,0 +1,5 @@
+import sys
+
+from facs_au.ros.viewer import main
+
+sys.exit(main(sys.argv[1:]))
