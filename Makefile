@@ -36,7 +36,7 @@ test: lint
 
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test
-	.venv/bin/pytest -m install
+	.venv/bin/pytest test/ros/test_install.py
 
 bench: setup-test
 	$(SOURCED) .venv/bin/python benchmarks/run.py
