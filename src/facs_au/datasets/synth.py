@@ -19,6 +19,7 @@ FAMILY_SIZE = 4  # portraits that are mixed with each other, and so must stay on
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on
 FPS = 30.0
 SEATED_SHARE = 0.35  # of the people keep one camera and light, as users do after they calibrate
+EYE_CONTACT_SHARE = 0.3
 KINECT_TURN_SPREAD = 0.7  # 10° in pitch and 17° in yaw
 
 
@@ -72,7 +73,8 @@ def _stills(recipe: Recipe, rng: np.random.Generator) -> Iterator[tuple[acting.E
         if resting or seat:
             spread = 0.3 if resting else KINECT_TURN_SPREAD if recipe.kinect else 1.0
             scene = replace(scene, angles=tuple(acting.random_turn(rng, spread)))
-        yield acting.Expression() if resting else acting.random_expression(rng), scene
+        expression = acting.Expression() if resting else acting.random_expression(rng)
+        yield acting.facing_the_camera(expression, scene) if rng.random() < EYE_CONTACT_SHARE else expression, scene
 
 
 def _traits(avatar: Avatar) -> dict[str, str]:

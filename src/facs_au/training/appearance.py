@@ -11,9 +11,11 @@ from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_eval, fuse_linear_bn_eval
 from tqdm import tqdm
 
-from facs_au.features.appearance import METERED, MIN_CONTRAST, OUTPUT_SIZES
+from facs_au.features.appearance import OUTPUT_SIZES
+from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.model import Part
 from facs_au.results import CROP_SIZE
+from facs_au.training.augment import Augmenter, Batch
 from facs_au.training.samples import Samples
 
 FRAMES_PER_FACE = 8  # in a batch; the first is at rest
@@ -28,15 +30,19 @@ class Plan:
     width: int = 384
     faces_per_batch: int = 128
     learning_rate: float = 4e-3
-    weight_decay: float = 0.05
+    weight_decay: float = 0.15
     # Each tower is sometimes blinded, so that neither leans on what only the other sees in renders.
     blind_crop: float = 0.1
-    blind_descriptor: float = 0.25
-    descriptor_dropout: float = 0.1
+    blind_descriptor: float = 0.4
+    descriptor_dropout: float = 0.3
+    dropout: float = 0.15
+    swap: bool = False
+    mixup: float = 0
+    strength: float = 1
     signature_weight: float = 0.03
     huber: float = 3.0  # grades; the loss is linear past it
-    present_weight: float = 0.5  # extra, on the labels above 0
-    below_zero_weight: float = 0.2
+    present_weight: float = 0.25  # extra, on the labels above 0
+    below_zero_weight: float = 0.1
 
 
 class _Network(nn.Module):
@@ -59,18 +65,11 @@ class _Network(nn.Module):
         )
         self._plan = plan
 
-    def forward(self, crops: Tensor, descriptors: Tensor) -> Tensor:
-        towers = [
-            self.crop(crops),
-            self.descriptor(functional.dropout(descriptors, self._plan.descriptor_dropout, self.training)),
-        ]
-        if self.training:
-            draw = torch.rand(len(crops), 1, device=crops.device)
-            towers = [
-                towers[0] * (draw >= self._plan.blind_crop),
-                towers[1] * (draw <= 1 - self._plan.blind_descriptor),
-            ]
-        return self.head(torch.cat(towers, 1))
+    def forward(self, crops: Tensor, descriptors: Tensor, sight: Tensor) -> Tensor:
+        """sight: (B, 2), 0 where the crop's tower or the descriptor's is blinded."""
+        descriptors = functional.dropout(descriptors, self._plan.descriptor_dropout, self.training)
+        towers = self.crop(crops) * sight[:, :1], self.descriptor(descriptors) * sight[:, 1:]
+        return self.head(functional.dropout(torch.cat(towers, 1), self._plan.dropout, self.training))
 
 
 class _ChannelsLastFlatten(nn.Module):
@@ -88,34 +87,38 @@ def fit_appearance(samples: Samples, plan: Plan, seed: int) -> Part:
     )
     some = samples.descriptor[:: max(1, len(samples) // 10_000)].astype(np.float32)
     spread = some.std(0)
-    part = {
-        "descriptor.mean": some.mean(0),
-        "descriptor.gain": 1 / (spread + 0.01 * np.median(spread) * (spread > 0.05) + 1e-4),
-    }
+    # A unit of the mesh network that renders hardly move may move a lot on a real face. The points follow the units.
+    spread[: -3 * MESH_POINTS] += 0.1 * np.median(spread[: -3 * MESH_POINTS])
+    part = {"descriptor.mean": some.mean(0), "descriptor.gain": 1 / (spread + 1e-4)}
     mean, gain = (torch.from_numpy(array).to(device) for array in part.values())
     network = _Network(plan, len(mean)).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def inputs(rows: Tensor) -> tuple[Tensor, Tensor]:
-        return _standardised(_augmented(crops[rows][:, None].float())), (descriptors[rows] - mean) * gain
-
+    augmenter = Augmenter(device, plan.strength)
     steps = max(10, round(plan.epochs * len(samples) / (plan.faces_per_batch * FRAMES_PER_FACE)))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=plan.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, plan.learning_rate, total_steps=steps, pct_start=0.15)
     batches = _batches(samples, plan.faces_per_batch, np.random.default_rng(seed))
     for _ in tqdm(range(steps), "appearance", disable=None):
         rows = torch.from_numpy(next(batches)).to(device, non_blocking=True)
-        batch = inputs(rows)
+        batch = Batch(
+            augmenter.photographed(crops[rows]), (descriptors[rows] - mean) * gain, labels[rows], in_view[rows]
+        )
+        if plan.mixup:
+            batch = augmenter.mixed(batch, plan.mixup)
+        crop_only, sight = round(plan.blind_descriptor * len(rows)), torch.ones(*rows.shape, 2, device=device)
+        sight[:crop_only, :, 1] = sight[len(rows) - round(plan.blind_crop * len(rows)) :, :, 0] = 0
+        batch = Batch(*(each.flatten(0, 1) for each in augmenter.rearranged(batch, crop_only, swap=plan.swap)))
         with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            outputs = network(*batch)
+            outputs = network(batch.crops[:, None], batch.descriptors, sight.flatten(0, 1))
         optimiser.zero_grad()
-        _loss(outputs.float(), labels[rows], in_view[rows], plan).backward()
+        _loss(outputs.float(), batch.labels, batch.in_view, plan).backward()
         optimiser.step()
         schedule.step()
     return part | _exported(network)
 
 
 def _batches(samples: Samples, faces: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Rows, `FRAMES_PER_FACE` in a row from each of some faces that have been seen at rest."""
+    """(faces, FRAMES_PER_FACE) rows, of faces that have been seen at rest."""
     calibrating = samples.at_rest & (samples.turn < 35)
     groups = [rows for rows in samples.rows_by_face() if calibrating[rows].any()]
     pools = []
@@ -128,36 +131,7 @@ def _batches(samples: Samples, faces: int, rng: np.random.Generator) -> Iterator
             rows[starts[chosen] + rng.integers(counts[chosen], size=(len(chosen), size))]
             for (rows, starts, counts), size in zip(pools, (1, FRAMES_PER_FACE - 1), strict=True)
         ]
-        yield np.hstack(parts).ravel()
-
-
-def _augmented(crops: Tensor) -> Tensor:
-    """What real cameras, skin and light do, and the renderer does not: (B, 1, H, W) grey levels in and out."""
-    count, device = len(crops), crops.device
-
-    def normal(*shape: int) -> Tensor:
-        return torch.randn(count, *(shape or (1, 1, 1)), device=device)
-
-    def field(cells: int, channels: int = 1) -> Tensor:
-        """Smooth noise; two products enlarge it several times faster than PyTorch's own resizing does."""
-        tents = (1 - (across[:, None] - torch.linspace(-1, 1, cells, device=device)).abs() * (cells - 1) / 2).relu()
-        return tents @ normal(channels, cells, cells) @ tents.T
-
-    across = (torch.arange(CROP_SIZE, device=device) + 0.5) * (2 / CROP_SIZE) - 1
-    shift = 0.025 * field(2, 2) + 0.006 * field(5, 2)
-    grid = torch.stack([across + shift[:, 0], across[:, None] + shift[:, 1]], 3)
-    crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
-    crops = crops + (0.5 * normal()).clamp(min=-1) * (
-        crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
-    )
-    crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.25 * normal())
-    crops = crops * torch.exp(0.1 * normal() * field(5) + 0.04 * normal() * field(20))
-    return crops + 1.5 * normal() * normal(1, CROP_SIZE, CROP_SIZE)
-
-
-def _standardised(crops: Tensor) -> Tensor:
-    deviation, mean = torch.std_mean(crops[..., METERED[0], METERED[1]], (2, 3), correction=0, keepdim=True)
-    return (crops - mean) / (deviation + MIN_CONTRAST)
+        yield np.hstack(parts)
 
 
 def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tensor:
@@ -166,21 +140,13 @@ def _loss(outputs: Tensor, labels: Tensor, in_view: Tensor, plan: Plan) -> Tenso
     by_face = evidence.unflatten(0, (-1, FRAMES_PER_FACE))
     calibrated = (by_face - by_face[:, :1]).flatten(0, 1)
     coded, wanted = ~labels.isnan(), labels.nan_to_num()
-    loss = (
-        0.3
-        * (
-            functional.binary_cross_entropy_with_logits(logits, in_view.nan_to_num(), reduction="none")
-            * ~in_view.isnan()
-        ).mean()
-    )
+    hiding = functional.binary_cross_entropy_with_logits(logits, in_view.nan_to_num(), reduction="none")
+    loss = 0.3 * (hiding * ~in_view.isnan()).mean()
     for change in (evidence - at_rest, calibrated):
         # Below zero is no error in itself: an AU's opposite may take the evidence there.
-        weight = (
-            coded
-            * torch.where((wanted == 0) & (change < 0), plan.below_zero_weight, 1)
-            * (1 + plan.present_weight * (wanted > 0))
-        )
-        loss = loss + (weight * functional.huber_loss(change, wanted, reduction="none", delta=plan.huber)).mean()
+        weight = torch.where(wanted > 0, 1 + plan.present_weight, torch.where(change < 0, plan.below_zero_weight, 1))
+        error = functional.huber_loss(change, wanted, reduction="none", delta=plan.huber)
+        loss = loss + (coded * weight * error).mean()
 
     unit = functional.normalize(signatures)
     face = torch.arange(len(unit), device=unit.device) // FRAMES_PER_FACE

@@ -20,8 +20,8 @@ from facs_au.training.features import fit_shape_maps, measure, noise_floor
 from facs_au.training.foreign import as_foreign, fit_activation_without_image
 from facs_au.training.samples import Samples, track_all
 
-HELD_OUT_EVERY = 8  # the appearance network does not see every eighth family
-MAX_FRAMES = 40_000  # for the stages after it
+HELD_OUT_SHARE = 0.1  # the appearance network does not see the first people
+MAX_FRAMES = 24_000  # for the stages after it
 CALIBRATED_SHARE = 0.6
 
 
@@ -40,13 +40,13 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
         raise InputError("no labelled frame shows a face at rest, and the features are measured against one")
     if foreign := training.landmarks != OWN_LANDMARKS:
         samples = as_foreign(samples, np.random.default_rng(training.seed))
-    families = np.unique(samples.person)
-    held_out = np.isin(samples.person, families[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY])
+    people = list(dict.fromkeys(recording.person for recording in recordings))
+    held_out = np.isin(samples.face, people[: int(HELD_OUT_SHARE * len(people))])
     features = _appearance(recordings, samples[~held_out].roughly_graded(), training) if training.epochs else {}
 
     # The later stages must learn how far to trust the network on strangers, so those come first.
     rng = np.random.default_rng(training.seed)
-    faces = sorted(samples.rows_by_face(), key=lambda rows: rng.random() - (bool(features) and held_out[rows[0]]))
+    faces = sorted(samples.rows_by_face(), key=lambda rows: 0 if held_out[rows[0]] else rng.random())
     samples = samples[np.concatenate(faces)[:MAX_FRAMES]]
     features |= fit_shape_maps(samples.roughly_graded(), with_activity=not features)
     measured = measure(features, samples, calibrated_share=CALIBRATED_SHARE, seed=training.seed, jobs=training.jobs)

@@ -43,7 +43,7 @@ EMOTIONS = [
 # How often one AU brings another along, as they do on real faces.
 COMPANIONS = {
     (12, 6): 0.5, (6, 7): 0.55, (4, 7): 0.45, (1, 2): 0.3, (2, 1): 0.5, (2, 5): 0.25, (5, 2): 0.25, (9, 4): 0.3,
-    (9, 7): 0.4, (9, 6): 0.25, (15, 17): 0.4, (12, 10): 0.2, (12, 14): 0.15, (24, 17): 0.25, (23, 24): 0.2,
+    (9, 7): 0.4, (9, 6): 0.25, (15, 17): 0.4, (12, 10): 0.2, (12, 14): 0.1, (24, 17): 0.25, (23, 24): 0.2,
 }  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
 RESTING_SHARE = 0.14
@@ -72,7 +72,7 @@ def random_expression(rng: np.random.Generator) -> Expression:
         groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
     elif kind < 0.29:
         groups = [upper if rng.random() < 0.5 else (), (12,)]
-        expression.lips_cm = rng.uniform(0, 0.9)
+        expression.lips_cm, expression.weights[JAW] = rng.uniform(0, 0.45), rng.uniform(0, 0.4)
     elif kind < 0.41:
         groups = [pick(EMOTIONS)]
     elif kind < 0.48:
@@ -98,6 +98,8 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
     expression.tongue, expression.jaw_sideways = rng.random() ** 2, rng.normal(0, 0.08) * bool(weights)
     if EYES_CLOSED in weights:
         weights[EYES_CLOSED] = min(1.5 * weights[EYES_CLOSED], 1)
+        if 7 in weights:  # which nobody can see on shut eyes
+            weights[7] *= 1 - weights[EYES_CLOSED]
     if 5 in weights:
         expression.gaze = expression.gaze[0], expression.gaze[1] / 2
     for au in weights:
@@ -114,7 +116,7 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
     elif 0 < expression.jaw < 0.25 and rng.random() < 0.1:
         expression.seal = 1.0
     elif rng.random() < 0.2:
-        expression.lips_cm = rng.uniform(0.1, 0.6)
+        expression.lips_cm = rng.uniform(0.1, 0.35)
     return expression
 
 
@@ -122,7 +124,7 @@ def random_light(rng: np.random.Generator, *, infrared: bool) -> Light:
     if infrared:  # the lamp sits beside the lens
         direction = (rng.normal(0, 0.08), rng.normal(0, 0.08), -1.0)
         return Light(
-            direction, *rng.uniform((0.35, 0, 2), (0.9, 0.25, 12)), infrared=True, contrast=rng.uniform(0.3, 1)
+            direction, *rng.uniform((0.35, 0, 2), (0.9, 0.25, 12)), infrared=True, contrast=rng.uniform(0.45, 1)
         )
     direction = (rng.normal(0, 0.65), rng.normal(-0.4, 0.5), -rng.uniform(0.4, 1))
     return Light(
@@ -142,7 +144,7 @@ def random_turn(rng: np.random.Generator, spread: float) -> np.ndarray:
 def random_scene(rng: np.random.Generator, *, plain: bool = False) -> Scene:
     """The part of some camera's picture that holds the head. plain: nothing hides it, and it turns 45° at most."""
     distance, infrared = np.exp(rng.uniform(np.log(0.35), np.log(1.6))), rng.random() < 0.27
-    eye_distance = rng.uniform(18, 36) if infrared else np.exp(rng.uniform(np.log(22), np.log(75)))  # pixels
+    eye_distance = rng.uniform(18, 36) if infrared else np.exp(rng.uniform(np.log(22), np.log(62)))  # pixels
     focal, side = eye_distance * distance / 0.063, round(4 * eye_distance)
     off_axis = rng.normal(0, 0.12, 2)
     centre = side / 2 - focal * off_axis + (0, 0.25 * eye_distance)
@@ -166,6 +168,12 @@ def random_scene(rng: np.random.Generator, *, plain: bool = False) -> Scene:
         noise=6 * rng.random() ** 2,
         with_depth=distance > 0.5 and rng.random() < 0.6,
     )
+
+
+def facing_the_camera(expression: Expression, scene: Scene) -> Expression:
+    """With the eyes turned to the lens, as far as they go."""
+    x, y, _ = -np.array(scene.position_m) @ rotation(np.array(scene.angles)) / np.linalg.norm(scene.position_m)
+    return replace(expression, gaze=(np.arcsin(x).clip(-0.6, 0.6), np.arcsin(-y).clip(-0.45, 0.4)))
 
 
 def kinect_scene(rng: np.random.Generator) -> Scene:

@@ -10,7 +10,7 @@ from facs_au.datasets.render import sculpts
 from facs_au.datasets.render.portraits import Portrait, fit_portraits
 from facs_au.datasets.render.raster import ramp
 from facs_au.datasets.render.rig import JAW, LIPS, Rig, Surface, lid_gaps, lip_gap, read_rig
-from facs_au.datasets.render.skin import FURROWS, Painter
+from facs_au.datasets.render.skin import FURROWS, SHALLOWEST, Painter
 
 LIP_GAP_CM = (0.04, 0.15, 0.35, 0.8, 1.4, 2.2)  # AU25 from 0 to E
 JAW_DROP_AT_E, MOUTH_STRETCH = 0.5, (0.5, 1.05)  # weights of the rig's jawOpen: AU26 at E; AU27 at 0 and E
@@ -27,6 +27,7 @@ RESTING_SPREAD = {
     20: 0.07,
     24: 0.12,
 }
+LIDS_TIGHT_AT_E = 0.5  # the least share of the eye's opening that AU7 takes
 FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 
 
@@ -92,7 +93,7 @@ class Avatar:
         move(self.motions["lips"], max(wanted - gap, -1.0))
         gap = lip_gap(vertices[marks] - self.rest[marks])
         opening = lid_gaps(vertices[marks])
-        still_open = np.maximum(opening, 0.3 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
+        still_open = np.maximum(opening, 0.38 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
         move(self.motions["blink"], *((still_open - opening) / lid_gaps(self.motions["blink"][marks])))
         move(self.motions["eyeballs_back"], *np.interp(still_open, (0.1, 1.1), (1, 0)))
 
@@ -161,10 +162,11 @@ class Studio:
         upper, lower, build = rng.dirichlet(np.full(len(portraits), 0.12), 3)
         lower = upper if rng.random() < 0.4 else lower
         kinship = rng.uniform(0.2, 1)
-        own = rng.normal(0, np.sqrt(1.1 - kinship**2), len(rig.identity)).astype(np.float32)
+        own = rng.normal(0, np.sqrt(rng.uniform(1.05, 1.8) - kinship**2), len(rig.identity)).astype(np.float32)
         rest = (
             rig.neutral + np.float32(kinship) * _mix(portraits, "offsets", build) + np.tensordot(own, rig.identity, 1)
         )
+        rest += sculpts.random_relief(rig, rng)
         # Some faces rest a little like an AU, or like its opposite.
         for au, spread in RESTING_SPREAD.items():
             rest += np.float32(rng.normal(0, spread)) * shapes[au]
@@ -185,7 +187,10 @@ class Studio:
             versions = [sculpt[au] for sculpt in self._sculpts if au in sculpt]
             shares = rng.dirichlet([0.7, 0.4, 0.4][: len(versions)]).astype(np.float32)
             unevenness = waves @ rng.normal(0, 0.03 if au in sculpts.LID_AUS else 0.07, (8, 3)).astype(np.float32)
-            shapes[au] = np.tensordot(shares, versions, 1) * (1 + unevenness)
+            blend = np.tensordot(shares, versions, 1) * (1 + unevenness)
+            # A grade means about the same amount of movement, whoever's sculpt prevails.
+            usual = np.mean([np.linalg.norm(version[self.rig.landmarks]) for version in versions])
+            shapes[au] = blend * np.float32(np.clip(usual / np.linalg.norm(blend[self.rig.landmarks]), 0.7, 1.4))
         return shapes
 
     def _avatar(
@@ -198,7 +203,10 @@ class Studio:
         disguise: np.ndarray,
         rng: np.random.Generator,
     ) -> Avatar:
-        paint = self._painter
+        paint, marks = self._painter, self.rig.landmarks
+        narrowing = LIDS_TIGHT_AT_E * lid_gaps(rest[marks]).mean() + lid_gaps(shapes[7][marks]).mean()
+        blink = self._motions["blink"]
+        shapes = {**shapes, 7: shapes[7] - blink * np.float32(max(narrowing, 0) / lid_gaps(blink[marks]).mean())}
         skin = paint.colour(_mix(portraits, "texture", upper), paint.cheeks)
 
         def mixed(name: str) -> np.ndarray:
@@ -214,7 +222,7 @@ class Studio:
         layers.append(paint.shut_eyes(texture, rng) - texture)
 
         age = rng.uniform(0, 0.3) * (rng.random() < 0.4)
-        depths = np.array([age * rng.random(len(FURROWS)) ** 2, rng.uniform(0, 0.6, len(FURROWS))])
+        depths = np.array([age * rng.random(len(FURROWS)) ** 2, rng.uniform(SHALLOWEST, 0.6)])
         smile_weights = {
             au: float(lower @ [portrait.smile_weights[au] for portrait in portraits])
             for au in portraits[0].smile_weights

@@ -26,7 +26,7 @@ TRUST = np.r_[np.full(17, 0.4), np.full(10, 0.3), np.ones(41)]
 TEETH_SIZE = 16, 48
 IDENTITY_STIFFNESS = 0.05
 # What a smile is explained with. No landmark lies on the cheek, so AU6 is inferred from the lids and the lip corners.
-SMILE_PARTS = ({12: 1, 6: 0.35}, {7: 0.7, 6: 0.8}, {10: 1}, {16: 1}, {JAW: 1}, {LIPS: 1})
+SMILE_PARTS = ({12: 1, 6: 0.35}, {7: 0.7, 6: 0.8}, {10: 1}, {JAW: 1}, {LIPS: 1})
 
 
 @dataclass(frozen=True)
@@ -191,8 +191,6 @@ def _fit(
         iris=neutral.iris(),
         teeth=smiling.between_lips() if lip_gap(smiling.points) > 0.45 * smiling.scale else None,
         smile_texture=smiling.unwrap(rig, rest + smile),
-        smile_weights={
-            au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, 16, JAW)
-        },
+        smile_weights={au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, JAW)},
         smile_offsets=smile.astype(np.float32),
     )

@@ -18,7 +18,7 @@ from facs_au.frame import Camera, Frame
 from facs_au.rigid import rotation
 
 KINECT = Camera(525.0, 525.0, 319.5, 239.5)
-DRAWN_PER_CM = 8  # a smaller face is drawn at this many pixels per centimetre and shrunk, as a lens would blur it
+DRAWN_PER_CM = 6.5  # a smaller face is drawn at this many pixels per centimetre and shrunk, as a lens would blur it
 WALL_BEHIND_M = 0.8
 _REGION_POINTS = {"brows": np.r_[17:27], "eyes": np.r_[36:48], "mouth": np.r_[48:68]}
 

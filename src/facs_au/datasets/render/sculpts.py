@@ -15,20 +15,20 @@ ARKIT = {
     1: {"browInnerUp": 1.35},
     2: {"browOuterUp": 1.1},
     4: {"browDown": 1.1},
-    5: {"eyeWide": 1.0},
+    5: {"eyeWide": 1.2},
     6: {"cheekSquint": 1.0},
     7: {"eyeSquint": 1.5},
     9: {"noseSneer": 0.9},
     10: {"mouthUpperUp": 0.9},
     12: {"mouthSmile": 1.0},
-    14: {"mouthDimple": 0.9},
+    14: {"mouthDimple": 1.15},
     15: {"mouthFrown": 1.2},
-    16: {"mouthLowerDown": 1.3},
-    17: {"mouthShrugLower": 0.8, "mouthShrugUpper": 0.4},
-    18: {"mouthPucker": 1.0},
+    16: {"mouthLowerDown": 1.7},
+    17: {"mouthShrugLower": 0.95, "mouthShrugUpper": 0.5},
+    18: {"mouthPucker": 1.15},
     20: {"mouthStretch": 1.0},
     22: {"mouthFunnel": 0.9},
-    24: {"mouthPress": 1.3},
+    24: {"mouthPress": 1.6},
     28: {"mouthRollLower": 0.8, "mouthRollUpper": 0.8},
 }
 LID_AUS = (5, 7)
@@ -94,16 +94,28 @@ def muscle_sculpt(rig: Rig) -> Sculpt:
         7: (1.3 * rig.both("eyeSquint") + 0.15 * rig.both("eyeBlink")) * rig.skin[:, None],
         9: pull(spot(1.4, -0.3, 1.5, 2.4) * upper * below_eyes, 0, 0.6, 0) + pull(spot(0.5, 5, 1.6, 1.2), 0, -0.35, 0),
         10: pull(spot(1.2, -2.3, 1.7, 1.8) * upper, 0.08, 0.65, 0.1),
-        11: pull(spot(2.3, -1.5, 1.2, 1.6) * upper, 0.3, 0.42, -0.1) + pull(spot(3.3, 0, 1.2, 1.2), 0, 0.1, 0.25),
+        11: pull(spot(2.3, -1.5, 1.2, 1.6) * upper, 0.5, 0.6, -0.2) + pull(spot(3.3, 0, 1.2, 1.2), 0, 0.15, 0.4),
         12: pull(spot(2.8, -3.2, 2.1, 2.2), 0.85, 0.85, -0.7) + pull(spot(4, -0.2, 1.8, 1.8), 0.1, 0.3, 0.35),
-        14: pull(spot(2.7, -3.5, 1.3, 1.3), 0.45, 0.08, -0.75),
+        14: pull(spot(2.7, -3.5, 1.3, 1.3), 0.6, 0.1, -0.95),
         15: pull(spot(2.6, -3.9, 1.4, 1.8), 0.12, -0.7, -0.1),
-        16: pull(spot(0.6, -4.3, 1.9, 1.5) * lower, 0.15, -0.6, 0.1),
-        17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.55, 0.35),
+        16: pull(spot(0.6, -4.3, 1.9, 1.5) * lower, 0.2, -0.8, 0.15),
+        17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.65, 0.45),
         20: pull(spot(2.8, -3.9, 2.0, 2.0), 0.85, -0.25, -0.5) + pull(lips, 0, 0.2 * to_seam, -0.1),
-        23: pull(lips, -0.27 * abs(clay.x), 0.55 * to_seam, 0.05),
-        24: pull(lips, 0.05 * abs(clay.x), 0.65 * to_seam, -0.2),
+        23: pull(lips, -0.36 * abs(clay.x), 0.68 * to_seam, 0.05),
+        24: pull(lips, 0.05 * abs(clay.x), 0.8 * to_seam, -0.2),
     }
+
+
+def random_relief(rig: Rig, rng: np.random.Generator) -> np.ndarray:
+    """Builds that the rig's identities rarely reach: deep-set or flat eyes, high or low brows, full or thin lips."""
+    clay = _Clay(rig)
+    brows = clay.spot(3, 5.9, 3, 1.5) * clay.off_lids * ramp(clay.y, 3.8, 5.2)
+    relief = clay.pull(brows, 0, rng.normal(0, 0.08), rng.normal(0, 0.3))
+    relief += clay.pull(clay.spot(0, 2.5, 1.2, 2.5), 0, 0, rng.normal(0, 0.3))
+    relief += clay.pull(clay.spot(4.5, 0, 2, 2), rng.normal(0, 0.15), 0, rng.normal(0, 0.25))
+    relief += clay.pull(clay.spot(0, -6.5, 2.5, 1.5), 0, 0, rng.normal(0, 0.25))
+    lips = clay.spot(0, -3.4, 2.2, 1.4)
+    return relief + clay.pull(lips, 0, rng.normal(0, 0.1) * (clay.y + 3.35).clip(-1, 1), rng.normal(0.05, 0.15))
 
 
 def lips_apart(rig: Rig) -> np.ndarray:

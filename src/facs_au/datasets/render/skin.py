@@ -34,6 +34,10 @@ FURROWS: list[tuple[dict[int, float], float, list[Stroke]]] = [
 ]
 
 
+# Not everyone's brow wrinkles, but the folds from the nose down are what tells their AUs apart.
+SHALLOWEST = np.array([0.3 if by.keys() & {11, 14} else 0.15 if min(by) > 4 else 0 for by, *_ in FURROWS])
+
+
 def smooth_noise(rng: np.random.Generator, cells: int, height: int = TEXTURE_SIZE, width: int = 0) -> np.ndarray:
     """About unit normal, changing over 1 / `cells` of the picture."""
     noise = rng.standard_normal((cells, cells), np.float32)
