@@ -4,7 +4,7 @@ MAKEFLAGS += --no-print-directory
 # ROS's packages belong to the Python beside roslaunch, or else to the system's; the first on PATH may be neither.
 PYTHON ?= $(firstword $(realpath $(dir $(shell command -v roslaunch || echo /usr/bin/))python3) /usr/bin/python3)
 
-ROS_PACKAGES := ros-core catkin cmake g++ python3-venv rosbash python3-rospy python3-roslz4 python3-tf2-ros \
+ROS_PACKAGES := ros-core catkin cmake g++ python3-venv python3-tk rosbash python3-rospy python3-roslz4 python3-tf2-ros \
 	python3-diagnostic-msgs python3-sensor-msgs python3-std-srvs python3-visualization-msgs ros-message-generation \
 	ros-geometry-msgs ros-sensor-msgs ros-std-msgs libgeometry-msgs-dev libsensor-msgs-dev libstd-msgs-dev
 TEST_PACKAGES := git python3-cv-bridge

@@ -19,6 +19,7 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>genpy</exec_depend>
   <exec_depend>message_runtime</exec_depend>
+  <exec_depend>python3-tk</exec_depend>
   <exec_depend>rosgraph</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>roslaunch</exec_depend>

@@ -2,4 +2,4 @@ import sys
 
 from facs_au.ros.viewer import main
 
-sys.exit(main(sys.argv[1:]))
+sys.exit(main())

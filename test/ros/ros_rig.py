@@ -59,13 +59,13 @@ class Listener(list):
 class Pipeline:
     """`roslaunch facs_au pipeline.launch`, and what it publishes from the start."""
 
-    def __init__(self, **arguments):
+    def __init__(self, file="pipeline.launch", **arguments):
         self._open = ExitStack()
         self.landmarks = self._open.enter_context(Listener("face_landmarks", FaceLandmarksArray))
         self.intensity = self._open.enter_context(Listener("au_intensity", AUIntensityArray))
         self.activation = self._open.enter_context(Listener("au_activation", AUActivationArray))
         self.diagnostics = self._open.enter_context(Listener("/diagnostics", DiagnosticArray))
-        self.process = self._open.enter_context(launch("pipeline.launch", **arguments))
+        self.process = self._open.enter_context(launch(file, **arguments))
 
     def __enter__(self):
         return self
