@@ -92,7 +92,7 @@ def _cjcrf(args: argparse.Namespace) -> None:
         test = frames_of(args.test)
         summary += f" to train on, {len(test.person)} of {len(set(test.person))} to test on"
         is_test = np.repeat([False, True], [len(frames.person), len(test.person)])
-        person, images, points, labels = map(np.concatenate, zip(frames, test, strict=True))
+        person, images, points, labels = (np.array([*a, *b]) for a, b in zip(frames, test, strict=True))
         frames = Frames(person, list(images), points, labels)
         folds = paper.across(frames, is_test)
     elif args.leave_one_out:

@@ -136,6 +136,7 @@ def _block(by_split: dict[str, list[Result]], title: str, figure: str, methods: 
     heads = [[split, *[""] * (len(methods) - 1)] for split in by_split]
     lines = [line(title, "", heads), line("", "n", [methods] * len(by_split))]
     lines += [
-        line(*name, [[f"{v:{form}}" for v in half] for half in row]) for name, row in zip(names, values, strict=True)
+        line(name, size, [[f"{v:{form}}" for v in half] for half in row])
+        for (name, size), row in zip(names, values, strict=True)
     ]
     return "\n".join(text.rstrip() for text in lines)

@@ -78,8 +78,8 @@ class Follower:
         followed = []
         for face in sorted(faces, key=_width, reverse=True)[: self._max_faces]:
             gaps = {key: math.dist(old.pixels.mean(0), face.pixels.mean(0)) for key, (old, _) in free.items()}
-            nearest = min(gaps, key=gaps.__getitem__, default=None)
-            is_same = nearest is not None and gaps[nearest] < SAME_PLACE * _width(face)
+            nearest = min(gaps, key=gaps.__getitem__, default=-1)
+            is_same = gaps.get(nearest, math.inf) < SAME_PLACE * _width(face)
             followed.append(replace(face, id=free.pop(nearest)[0].id if is_same else next(self._ids)))
         self._seen = free | {face.id: (face, stamp) for face in followed}
         return followed

@@ -17,6 +17,7 @@ MAX_TITLE_LINES = 50
 MAX_LINE = 1 << 20  # characters
 _EMPTY = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,200.5 or 1.200,5 or 1 200,5
 Value = TypeVar("Value")
 
 
@@ -88,6 +89,8 @@ class Table:
 
     def decimal(self, text: str) -> float:
         """A number that may run into the thousands."""
+        if grouped := _GROUPED.fullmatch(text):
+            return number(text.replace(grouped[1], ""))
         if self._separator == "," and "," in text and _MAYBE_THOUSANDS.fullmatch(text):
             raise ValueError("may have a decimal comma or a thousands separator; write it with neither or a point")
         return number(text)
