@@ -20,7 +20,7 @@ from facs_au.training.features import fit_shape_maps, measure, noise_floor
 from facs_au.training.foreign import as_foreign, fit_activation_without_image
 from facs_au.training.samples import Samples, track_all
 
-HELD_OUT_SHARE = 0.1  # the appearance network does not see the first people
+HELD_OUT_SHARE = 1 / 7  # the appearance network does not see the first people
 MAX_FRAMES = 24_000  # for the stages after it
 CALIBRATED_SHARE = 0.6
 
