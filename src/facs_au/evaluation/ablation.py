@@ -57,7 +57,7 @@ def ablation(frames: Frames, design: Design, *, seed: int = 0, jobs: int | None 
 
     points = {name: np.zeros_like(truth) for name in designs}
     scores = {name: np.zeros_like(active) for name in (*designs, SVM)}
-    tasks = [(name, *fold) for name in designs for fold in folds]
+    tasks = [(name, train, test) for name in designs for train, test in folds]
     for (name, _, test), outputs in zip(tasks, run_all(run_fold, tasks, "cascades", jobs), strict=True):
         points[name][test], scores[name][test] = zip(*outputs, strict=True)
 
