@@ -73,12 +73,12 @@ def test_the_plot_has_each_au_at_its_time_keeps_one_frames_peak_and_leaves_gaps(
     assert (blinks[0] == AU_COLOURS[43]).all(1).any()
 
 
-def test_a_video_keeps_the_frames_times_and_goes_on_after_a_jump_back(tmp_path):
+def test_a_video_keeps_the_frames_times_and_goes_on_after_a_jump(tmp_path):
     with VideoWriter(tmp_path / "a.mp4", 64, 48) as video:
-        for level, time in enumerate([0, 0.2, 0.25, 0.1, 0.3]):
+        for level, time in enumerate([0, 0.2, 0.25, 0.1, 0.3, 1e9]):
             video.write(time, np.full((48, 64, 3), 50 * level, np.uint8))
         video.close()
     with av.open(tmp_path / "a.mp4") as container:
         shown = [(picture.time, picture.to_ndarray(format="bgr24").mean()) for picture in container.decode(video=0)]
-    assert [time for time, _ in shown] == pytest.approx([0, 0.2, 0.25, 0.283, 0.483], abs=1e-3)
-    assert [level for _, level in shown] == pytest.approx([0, 50, 100, 150, 200], abs=4)
+    assert [time for time, _ in shown] == pytest.approx([0, 0.2, 0.25, 0.283, 0.483, 0.516], abs=1e-3)
+    assert [level for _, level in shown] == pytest.approx([0, 50, 100, 150, 200, 250], abs=4)

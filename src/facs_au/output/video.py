@@ -10,6 +10,7 @@ import numpy as np
 
 TIME_BASE = Fraction(1, 1000)
 NOMINAL_FPS = 30
+LONGEST_GAP_S = 60
 # Not every build of FFmpeg has x264.
 CODEC, OPTIONS = (
     ("libx264", {"preset": "veryfast", "crf": "20", "bf": "0"})
@@ -30,9 +31,9 @@ class VideoWriter:
         self._shown, self._shift = -1, 0
 
     def write(self, time: float, image: np.ndarray) -> None:
-        """BGR, at these seconds from the start. After a time that does not advance, the video just goes on."""
+        """BGR, at these seconds from the start. After a jump in time, the video just goes on."""
         ticks = round(time / TIME_BASE)
-        if ticks + self._shift <= self._shown:
+        if not 0 < ticks + self._shift - self._shown <= LONGEST_GAP_S / TIME_BASE:
             self._shift = self._shown + round(1 / (NOMINAL_FPS * TIME_BASE)) - ticks
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         picture.pts = self._shown = ticks + self._shift
