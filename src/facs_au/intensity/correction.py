@@ -13,14 +13,16 @@ from facs_au.intensity.network import Network, gaussians
 
 NEW_NEURONS = 40
 FOLDS = 4
-PENALTIES = (0.3, 3.0, 30.0, 300.0)
+PENALTIES = (1.0, 10.0, 100.0)
 USUAL_ANCHOR, UNSEEN_ANCHOR = 0.05, 2.0  # the anchors' whole weight, in that of the new faces
 SEEN_QUANTILE, SEEN_MARGIN = 0.99, 0.5
-MIN_GAIN = 0.02  # share of the error on held-out people; for less, the network stays as it is
 
 
 def corrected(network: Network, x: np.ndarray, y: np.ndarray, person: np.ndarray, rng: np.random.Generator) -> Network:
-    """From (n, d) features and (n,) labels. One person's frames are held out in stretches instead."""
+    """From (n, d) features and (n,) labels. The network stays as it is unless people who are held out gain.
+
+    A lone person's frames are held out in stretches instead.
+    """
     real = network.weights != 0  # a bank pads its networks
     network = network._replace(centres=network.centres[real], weights=network.weights[real])
     points = network.points(x).astype(float)
@@ -29,7 +31,7 @@ def corrected(network: Network, x: np.ndarray, y: np.ndarray, person: np.ndarray
     for train, test in GroupKFold(min(FOLDS, len(set(groups)))).split(points, groups=groups):
         fits = _fits(network, points[train], y[train], rng)
         errors += [np.square(fit.at(points[test]).clip(*fit.limits) - y[test]).sum() for fit in fits]
-    if errors.min() > (1 - MIN_GAIN) * np.square(network.predict(x) - y).sum():
+    if errors.min() > np.square(network.predict(x) - y).sum():
         return network
     return _fits(network, points, y, rng)[errors.argmin()]
 

@@ -63,7 +63,7 @@ def _intensity(base: RBFBank, samples: Samples, measured: Measured, training: Tr
 
 def _activation(model: Model, samples: Samples, measured: Measured) -> Part:
     """Each AU's logit is stretched and shifted to fit the new labels."""
-    logits, active = logit(_probabilities(model, samples, measured).clip(1e-6, 1 - 1e-6)), active_labels(samples.labels)
+    logits, active = logit(probabilities(model, samples, measured).clip(1e-6, 1 - 1e-6)), active_labels(samples.labels)
     shown = np.minimum((active == 1).sum(axis=0), (active == 0).sum(axis=0)) >= MIN_EXAMPLES
     part = dict(model.part("activation"))
     if shown.any():
@@ -78,7 +78,7 @@ def _activation(model: Model, samples: Samples, measured: Measured) -> Part:
     return part
 
 
-def _probabilities(model: Model, samples: Samples, measured: Measured) -> np.ndarray:
+def probabilities(model: Model, samples: Samples, measured: Measured) -> np.ndarray:
     """(N, len(STILL_AUS)) as the model publishes them; NaN for an AU that it lacks."""
     settings, in_view = load_settings(), np.ones(len(REGIONS), np.float32)
     intensity = IntensityEstimator(model, settings.intensity, stills=True)
