@@ -1,10 +1,11 @@
 """Files that we write: replaced only when whole, and our archives versioned and free of pickles."""
 
+import hashlib
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,15 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def revision(files: Iterable[Path], *values: object) -> str:
+    """A digest of the files' places, sizes and times, and of values that `repr` shows whole."""
+    try:
+        states = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+    return hashlib.sha256(repr((states, values)).encode()).hexdigest()
 
 
 def write_archive(

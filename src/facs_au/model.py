@@ -15,6 +15,12 @@ OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the b
 Part = dict[str, np.ndarray]
 
 
+def model_path(source: str | Path | None) -> Path:
+    """The file that `Model.load` opens."""
+    bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
+    return bundled.get(str(source or "default")) or Path(source or BUNDLED / "default.npz")
+
+
 class ModelInfo(msgspec.Struct, frozen=True):
     channels: tuple[str, ...]  # of `aus.CHANNELS`
     landmark_source: str
@@ -29,8 +35,7 @@ class Model:
     @classmethod
     def load(cls, source: str | Path | None = None) -> "Model":
         """Open a model file, or a bundled model by name: "default" (also for None) or "geometry"."""
-        bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
-        path = bundled.get(str(source or "default")) or Path(source or BUNDLED / "default.npz")
+        path = model_path(source)
         header, arrays = read_archive(path, "model", FORMAT_VERSION)
         try:
             info = msgspec.convert(header, ModelInfo)

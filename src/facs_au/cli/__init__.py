@@ -15,6 +15,7 @@ from facs_au.errors import FacsAuError
 
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
+    "batch": "do that for many recordings, on all cores or on a Dask cluster",
     "calibrate": "make a person's neutral profile, or control a running pipeline's calibration",
     "evaluate": "measure agreement with your own labels on recordings, and write a report",
     "synth": "render labelled RGB-D stills or sequences from a rig and portraits",
@@ -23,7 +24,11 @@ COMMANDS = {
     "ablation": "print what each of the activation cascade's constraints is worth, on rendered faces",
 }
 # The extra of pyproject.toml that brings each optional package.
-EXTRAS = {"numba": "train", "scipy": "train", "sklearn": "train", "threadpoolctl": "train", "torch": "appearance"}
+EXTRAS = {
+    **dict.fromkeys(("dask", "distributed"), "batch"),
+    **dict.fromkeys(("numba", "scipy", "sklearn", "threadpoolctl"), "train"),
+    "torch": "appearance",
+}
 
 FAILED, MISUSED, INCOMPLETE = 1, 2, 3
 INTERRUPTED, READER_GONE = 128 + signal.SIGINT, 128 + signal.SIGPIPE

@@ -67,6 +67,10 @@ def add_active_from_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_work_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0), default=0, metavar="N", help="default: %(default)s")
+    add_jobs_argument(parser)
+
+
+def add_jobs_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--jobs", type=whole_number(1), metavar="N", help="processes (default: one per core)")
 
 

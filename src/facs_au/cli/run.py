@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from facs_au.cli import INCOMPLETE, INTERRUPTED
@@ -15,24 +16,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("input", metavar="INPUT", help=INPUT_HELP)
     add("-o", "--output", type=Path, required=True, metavar="OUT.csv", help="the CSV, or - for standard output")
-    add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
-    add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
     add("--events", type=Path, metavar="FILE.csv", help="the driver's events: face_id, kind, start, duration")
     add("--video", type=Path, metavar="OUT.mp4", help="the frames with landmarks, pose and a bar for each AU")
     add("--plot", type=Path, metavar="OUT.png", help="the largest face's AUs over time")
+    add_run_options(parser)
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    """Those that decide what the CSV holds, which `batch` has too."""
+    add = parser.add_argument
+    add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
+    add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    options = RunOptions(
-        source=source_options(args),
-        model=args.model,
-        settings=args.settings,
-        neutral=args.neutral,
-        stills=args.stills,
-        extras=ExtraPaths(args.events, args.video, args.plot),
+def run_options(args: argparse.Namespace) -> RunOptions:
+    return RunOptions(
+        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
     )
+
+
+def run(args: argparse.Namespace) -> int:
+    options = replace(run_options(args), extras=ExtraPaths(args.events, args.video, args.plot))
     outcome = process_recording(args.input, args.output, options, show=True)
     if outcome.stopped_by is not None:
         interrupted = isinstance(outcome.stopped_by, KeyboardInterrupt)

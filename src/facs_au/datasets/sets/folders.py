@@ -1,7 +1,5 @@
 """Finding and reading a data set's files."""
 
-import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -53,15 +51,6 @@ def read_numbers(path: Path, columns: int | None = None) -> np.ndarray:
     if (columns and numbers.shape[1] != columns) or not np.isfinite(numbers).all():
         raise InputError(f"{path} should have {columns or 'only'} finite numbers on each line")
     return numbers
-
-
-def revision(files: Iterable[Path], *values: object) -> str:
-    """A `Recording.revision` from the files' places, sizes and times, and from values that `repr` shows whole."""
-    try:
-        states = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
-    return hashlib.sha256(repr((states, values)).encode()).hexdigest()
 
 
 def people_of(root: Path, recordings: list[str]) -> list[str]:

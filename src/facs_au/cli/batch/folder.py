@@ -1,0 +1,124 @@
+"""A batch's output folder: the CSVs' names, and a note for each recording of what became of it."""
+
+import csv
+import hashlib
+import os
+import uuid
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import msgspec
+
+from facs_au.errors import InputError
+from facs_au.files import replacing, revision
+
+MAX_STEM_BYTES = 160  # file systems allow a name 255
+INDEX_COLUMNS = ("input", "csv", "status", "frames", "with_face", "unreadable", "problem")
+
+
+class Status(Enum):
+    DONE = "done"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """Texts are bytes as the file system has them, since a name need not be valid UTF-8."""
+
+    recording: bytes
+    status: Status
+    csv: bytes = b""
+    frames: int = 0
+    with_face: int = 0
+    unreadable: int = 0
+    problem: bytes = b""
+    seal: str = ""  # of what the CSV was made from, and of the CSV itself
+
+    @classmethod
+    def failure(cls, recording: Path, problem: str) -> "Entry":
+        return cls(bytes(recording), Status.FAILED, problem=os.fsencode(problem))
+
+    @property
+    def summary(self) -> str:
+        recording, name, problem = (_shown(text) for text in (self.recording, self.csv, self.problem))
+        if self.status is Status.FAILED:
+            return f"failed: {problem}" if recording in problem else f"failed: {recording}: {problem}"
+        if self.status is Status.INCOMPLETE:
+            return f"incomplete: {problem}; the first {self.frames} frames are in {name}"
+        return f"{recording}: a face in {self.with_face} of {self.frames} frames, in {name}"
+
+
+def _shown(text: bytes) -> str:
+    return text.decode(errors="backslashreplace")
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+
+    @classmethod
+    def make(cls, path: Path) -> "OutputFolder":
+        folder = cls(path.absolute())
+        try:
+            if folder.index.exists() and not folder._notes.is_dir():
+                raise InputError(f"{folder.index} is not from a batch, and would be overwritten; choose another folder")
+            folder._notes.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
+        return folder
+
+    @property
+    def index(self) -> Path:
+        return self.path / "index.csv"
+
+    @property
+    def _notes(self) -> Path:
+        return self.path / ".batch"
+
+    def csv(self, recording: Path, status: Status = Status.DONE) -> Path:
+        """The name depends on nothing but the recording's path, so it holds whatever else a batch is given."""
+        stem = os.fsencode(recording.stem)[:MAX_STEM_BYTES].decode(errors="ignore")
+        return self.path / f"{stem}-{_key(recording)}{'' if status is Status.DONE else '.partial'}.csv"
+
+    def new_scratch(self, recording: Path) -> Path:
+        """Where one attempt writes. A worker that was given up for dead may still be writing its own."""
+        return self._notes / f"{_key(recording)}.{uuid.uuid4().hex}.csv"
+
+    def clear_scratch(self, recording: Path) -> None:
+        for path in self._notes.glob(f"{_key(recording)}.*.csv"):
+            path.unlink(missing_ok=True)
+
+    def seal(self, recording: Path, state: str) -> str:
+        """Ties the CSV, as it is now, to the state that it was made from."""
+        return revision([self.csv(recording)], state)
+
+    def is_done(self, recording: Path, state: str) -> bool:
+        entry = _read(self._notes / f"{_key(recording)}.json")
+        return entry is not None and self.csv(recording).is_file() and entry.seal == self.seal(recording, state)
+
+    def note(self, entry: Entry) -> None:
+        with replacing(self._notes / f"{_key(Path(os.fsdecode(entry.recording)))}.json") as path:
+            path.write_bytes(msgspec.json.encode(entry))
+
+    def write_index(self) -> None:
+        """A row for each recording that any batch into this folder has dealt with."""
+        entries = sorted(filter(None, map(_read, self._notes.glob("[!.]*.json"))), key=lambda entry: entry.recording)
+        with replacing(self.index) as path, path.open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(INDEX_COLUMNS)
+            for each in entries:
+                names, counts = map(_shown, (each.recording, each.csv)), (each.frames, each.with_face, each.unreadable)
+                table.writerow((*names, each.status.value, *counts, _shown(each.problem)))
+
+
+def _key(recording: Path) -> str:
+    return hashlib.sha256(bytes(recording)).hexdigest()[:12]
+
+
+def _read(path: Path) -> Entry | None:
+    """A note that is missing or damaged only means that the work is done again."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Entry)
+    except (OSError, msgspec.DecodeError):
+        return None
