@@ -92,8 +92,12 @@ def _cjcrf(args: argparse.Namespace) -> None:
         test = frames_of(args.test)
         summary += f" to train on, {len(test.person)} of {len(set(test.person))} to test on"
         is_test = np.repeat([False, True], [len(frames.person), len(test.person)])
-        person, images, points, labels = (np.array([*a, *b]) for a, b in zip(frames, test, strict=True))
-        frames = Frames(person, list(images), points, labels)
+        frames = Frames(
+            np.r_[frames.person, test.person],
+            frames.images + test.images,
+            np.r_[frames.points, test.points],
+            np.r_[frames.labels, test.labels],
+        )
         folds = paper.across(frames, is_test)
     elif args.leave_one_out:
         summary, folds = f"{summary}, each left out in turn", paper.each_person_out(frames)
