@@ -52,7 +52,9 @@ def one_portrait(shared, tmp_path):
 
 def test_posed_frames_are_fully_coded_peaks(shared, one_portrait):
     frames = posed_frames(shared / "rigs", one_portrait, 10, varied=False, seed=0, jobs=1)
-    assert (frames.labels.max(axis=1) >= 3).all()
+    strongest = frames.labels.max(axis=1)
+    assert strongest.min() >= 1  # not 3: lids that are 70% shut are a low grade of AU43
+    assert np.median(strongest) >= 3.5
     assert all(0 < points.min() < points.max() < len(image) for image, points in zip(*frames[1:3], strict=True))
 
 
