@@ -78,6 +78,9 @@ def score(analyzer, path, fps, note):
     groups = {"blinks": ("blink",), "closures": SLEEPS, "yawns": ("yawn",), "distractions": ("distraction",)}
     for name, kinds in {**groups, "degraded": ("degraded",)}.items():
         pairs, missed, false = match(true, found, kinds)
+        if name == "degraded":  # it is true of a head that is turned too far to measure
+            away = [(start, start + seconds) for kind, start, seconds in true if kind == "distraction"]
+            false = [event for event in false if not any(start <= event[1] <= end for start, end in away)]
         for key, events in (("hit", pairs), ("missed", missed), ("false", false)):
             tally[name, key] += events
         for word, events in (("missed", missed), ("false", false)):

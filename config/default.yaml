@@ -44,7 +44,7 @@ driver:
   attention:
     road_degrees: null      # the head's [yaw to the left, pitch up] when it faces the road; null learns it
     head_degrees: 25        # from the road
-    gaze_degrees: 16        # as measured, which is about 0.6 of what the eyes turn
+    gaze_degrees: 18        # as measured, which can be half of what the eyes turn
     glance_s: 3             # one look away
     glances_s: 10           # or this much in all
     glances_within_s: 30

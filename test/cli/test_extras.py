@@ -8,11 +8,15 @@ import cv2
 import numpy as np
 import pytest
 
+from facs_au import Analyzer
 from facs_au.consumers.drowsiness import Level
+from facs_au.consumers.signals import EYES
 from facs_au.output.overlay import LEVELS
+from facs_au.sources import open_source
 
 OPEN, SHUT, GAPING = "26.png", "29.png", "24.png"  # of the frontal pose
 FPS = 10
+DEMO_BAG = Path(__file__).parents[2] / "demo" / "demo.bag"
 
 
 @pytest.fixture
@@ -68,8 +72,21 @@ def test_a_recording_without_a_face_is_one_degraded_row(command):
     assert Path("events.csv").read_text().splitlines()[1:] == [",degraded,0.000,2.000"]
 
 
+def test_sunglasses_are_degraded_and_not_asleep(command):
+    frame = next(iter(open_source(DEMO_BAG)))
+    points, image = Analyzer().process_frame(frame)[0].track.pixels, frame.image.copy()
+    radius = round(0.22 * np.linalg.norm(points[45] - points[36]))
+    for eye in EYES:
+        cv2.circle(image, points[eye].mean(0).round().astype(int).tolist(), radius, (12, 10, 10), cv2.FILLED)
+    Path("shades").mkdir()
+    for index in range(21):
+        cv2.imwrite(f"shades/{index}.jpg", image)
+    command("run", "shades", "--fps", FPS, "-o", "out.csv", "--events", "events.csv")
+    assert Path("events.csv").read_text().splitlines()[1:] == ["0,degraded,0.000,2.000"]
+
+
 def test_a_run_that_stops_early_keeps_what_it_has_beside_an_earlier_result(command, tmp_path):
-    Path("cut.bag").write_bytes((Path(__file__).parents[2] / "demo" / "demo.bag").read_bytes()[:400_000])
+    Path("cut.bag").write_bytes(DEMO_BAG.read_bytes()[:400_000])
     Path("out.mp4").write_text("earlier")
     assert command("run", "cut.bag", "-o", "out.csv", "--video", "out.mp4").status == 3
     assert Path("out.mp4").read_text() == "earlier"

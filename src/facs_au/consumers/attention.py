@@ -13,7 +13,7 @@ Direction = tuple[float, float]  # yaw and pitch, degrees
 
 GUESS_WITHIN = 45.0  # degrees from the road; a camera further round could not measure the face
 GRID = np.arange(-80.0, 81.0, 2.0)
-SPREAD = 6.0  # degrees over which a look counts
+SPREAD = 12.0  # degrees over which a look counts; with less, one end of a scan of the road passes for its middle
 LEARNED_AFTER_S = 1.5
 MEMORY_S = 300.0
 AWAY_WORTH = 0.2  # of a look at the road, so that a long look at a phone does not become the road
