@@ -112,10 +112,13 @@ class Analyzer:
 
     def process_frame(self, frame: Frame) -> list[Face]:
         self._next_stamp = frame.stamp + 1 / DEFAULT_FPS
-        tracks = self.tracker.process(frame)
-        features = self.features.process(frame.stamp, tracks)
-        intensities = self.intensity.process(frame.stamp, features)
-        activations = self.activation.process(frame.stamp, tracks, features, intensities)
+        return self.process_tracks(frame.stamp, self.tracker.process(frame))
+
+    def process_tracks(self, stamp: float, tracks: list[Landmarks]) -> list[Face]:
+        """The stages after the tracker."""
+        features = self.features.process(stamp, tracks)
+        intensities = self.intensity.process(stamp, features)
+        activations = self.activation.process(stamp, tracks, features, intensities)
         return [Face(*results) for results in zip(tracks, features, intensities, activations, strict=True)]
 
     def calibrate(

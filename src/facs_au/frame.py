@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,6 +47,13 @@ def check_image_size(width: int, height: int) -> None:
         )
 
 
+class ImageHeader(NamedTuple):
+    """What a bag says of an image. A float of Unix seconds resolves only a quarter of a microsecond."""
+
+    stamp_ns: int
+    frame_id: str
+
+
 @dataclass(frozen=True)
 class Frame:
     """One moment of a camera. Images stay as they came: only the face's crop is ever converted.
@@ -56,6 +64,7 @@ class Frame:
         It may have another size: the ratio of the widths then holds for both axes, from the top left corner.
     rgb: the colour channels are in RGB order instead of BGR.
     faces: landmarks that another program found, in place of an image to look for them in.
+    header: of an image from a bag, to pass on unchanged.
     """
 
     image: np.ndarray
@@ -64,6 +73,7 @@ class Frame:
     camera: Camera | None = None
     rgb: bool = False
     faces: tuple[Landmarks, ...] | None = None
+    header: ImageHeader | None = None
 
     def __post_init__(self) -> None:
         image, depth = self.image, self.depth
@@ -75,6 +85,8 @@ class Frame:
                 f"the image must be uint8 colour or grey, or uint16 infrared; got {image.dtype} {image.shape}"
             )
         check_image_size(image.shape[1], image.shape[0])
+        if not isinstance(self.camera, Camera | None):
+            raise InputError(f"the camera must be a facs_au.Camera, not {type(self.camera).__name__}")
         if not math.isfinite(self.stamp):
             raise InputError(f"the stamp must be a finite number of seconds, not {self.stamp}")
         if depth is not None and not (

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--epochs",
         type=whole_number(1),
-        default=40,
+        default=49,
         metavar="N",
         help="of the appearance network (default: %(default)s)",
     )

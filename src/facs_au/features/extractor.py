@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facs_au.errors import InputError
+from facs_au.errors import InputError, ModelError
 from facs_au.features.profile import NeutralProfile
-from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of
+from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of, turn_of
 from facs_au.features.recording import RestRecording
 from facs_au.features.rest import RestLearner
-from facs_au.model import Model
+from facs_au.model import OWN_LANDMARKS, Model
 from facs_au.per_face import Clock, PerFace
 from facs_au.results import Calibration, Features, Landmarks
 from facs_au.settings import NeutralSettings
 
-SAME_PERSON = 0.35  # least cosine between signatures
+# The least cosine between one person's signatures, by how far the head is turned. Nineteen in twenty strangers'
+# frontal portraits stay under the first.
+TURN_DEGREES, SAME_PERSON = (15, 45), (0.8, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
 MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
 
@@ -24,13 +26,16 @@ class _Person:
     def __init__(self, learner: RestLearner) -> None:
         self.learner, self.clock = learner, Clock()
         self.seen_s = 0.0
+        self.required = SAME_PERSON[1]
         self._recent: np.ndarray | float = 0.0
         self._usual: np.ndarray | float = 0.0
 
-    def note(self, reading: Reading, elapsed_s: float) -> None:
+    def note(self, face: Landmarks, reading: Reading, elapsed_s: float) -> None:
         if reading.signature is not None:
             seconds = elapsed_s * reading.confidence.min() ** 2
             self.seen_s += seconds
+            required = np.interp(turn_of(face), TURN_DEGREES, SAME_PERSON)
+            self.required += (required - self.required) * seconds / (min(self.seen_s, USUAL_S) + 1e-9)
             self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
             self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
 
@@ -41,7 +46,7 @@ class _Person:
 
     @property
     def replaced(self) -> bool:
-        return self.likeness(self._recent) < SAME_PERSON
+        return self.likeness(self._recent) < SAME_PERSON[1]
 
 
 @dataclass
@@ -59,6 +64,7 @@ class FeatureExtractor:
 
     def __init__(self, model: Model, settings: NeutralSettings, *, stills: bool = False) -> None:
         self._reader = Reader(model.part("features"))
+        self._own_landmarks = model.info.landmark_source == OWN_LANDMARKS
         self._settings, self._stills = settings, stills
         self._people = PerFace(self._new_person)
         self._largest: _Person | None = None
@@ -78,7 +84,7 @@ class FeatureExtractor:
         readings = [self._reader(face) for face in faces]
         for index, (face, reading) in enumerate(zip(faces, readings, strict=True)):
             elapsed_s = people[index].clock.tick(stamp)
-            people[index].note(reading, elapsed_s)
+            people[index].note(face, reading, elapsed_s)
             if people[index].replaced:
                 people[index] = self._people.renew(face.id)
             if self._settings.adapt and not self._stills:
@@ -118,6 +124,8 @@ class FeatureExtractor:
         return NeutralProfile(samples, len(samples), settled=False)
 
     def load(self, profile: NeutralProfile) -> None:
+        if bool(profile.samples[0].descriptor.size) != self._own_landmarks:
+            raise ModelError("the neutral profile was made from another tracker's landmarks; calibrate again")
         self._fix(profile, None)
 
     @staticmethod
@@ -156,10 +164,10 @@ class FeatureExtractor:
         if fixed.owner in people:
             return fixed.owner
         likest = max(people, key=lambda person: person.likeness(fixed.signature))
-        likeness = likest.likeness(fixed.signature)
-        if likeness >= SAME_PERSON and likest.seen_s >= 4 * RECENT_S:
+        alike = likest.likeness(fixed.signature) >= likest.required
+        if alike and likest.seen_s >= 4 * RECENT_S:
             fixed.owner = likest
-        return likest if likeness >= SAME_PERSON or likest.seen_s < MIN_EVIDENCE_S or self._stills else None
+        return likest if alike or likest.seen_s < MIN_EVIDENCE_S or self._stills else None
 
     def _features(self, face: Landmarks, reading: Reading, person: _Person, owner: _Person | None) -> Features:
         if self._fixed and person is owner:

@@ -22,7 +22,6 @@ class RBFBank:
     def __init__(self, names: Sequence[str], stacked: Network) -> None:
         self.names = tuple(names)
         self._stacked = stacked = Network(*(np.ascontiguousarray(array, np.float32) for array in stacked))
-        self._projection = stacked.projection.reshape(stacked.offset.size, self.n_features).T
         self._reach = stacked.reach.transpose(1, 0, 2)[:, :, None].copy()
         self._centres = stacked.centres.transpose(0, 2, 1).copy()
         self._centre_terms = half_square(stacked.centres)[:, None]
@@ -78,8 +77,8 @@ class RBFBank:
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
         nets = self._stacked
-        points = (x @ self._projection).reshape(len(x), *nets.offset.shape) - nets.offset
-        points = contain(points.transpose(1, 0, 2), self._reach)  # (networks, n, k)
+        # As one product this is large enough for BLAS to wake its threads, which then spin between frames.
+        points = contain(x @ nets.projection.transpose(0, 2, 1) - nets.offset[:, None], self._reach)  # (networks, n, k)
         exponent = points @ self._centres
         exponent -= self._centre_terms
         output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]

@@ -19,7 +19,9 @@ from facs_au.rigid import angles_of
 from facs_au.settings import LandmarkSettings
 
 SAME_FACE = 0.25  # boxes whose centres are nearer than this share of their size hold one face
-MIN_LIKENESS = 0.55  # between a face's successive crops. Below it, someone else has taken the place
+# Someone else has taken a face's place when its crop is this much less like the last one than it has been lately,
+# within these bounds.
+LIKENESS_DROP, LIKENESS_BOUNDS = 0.25, (0.4, 0.72)
 HINT_SCORE = 0.1  # a detection this weak starts no track, but vouches for one
 MAX_UNVOUCHED = 6  # searches in a row. The mesh can stay confident on a pattern that is no longer a face
 MISFIT_M = (0.009, 0.018)  # confidence falls from 1 to 0 as the mesh grows this unlike a head
@@ -35,6 +37,10 @@ class _Track:
     stamp: float
     id: int = -1
     unvouched: int = 0
+    steadiness: float = 0.8  # the usual likeness of its successive crops
+
+    def could_become(self, later: "_Track") -> bool:
+        return bool(self.look @ later.look >= np.clip(self.steadiness - LIKENESS_DROP, *LIKENESS_BOUNDS))
 
 
 @dataclass
@@ -107,8 +113,9 @@ class Tracker:
         followed: list[_Track] = []
         # When faces cross, two tracks can end on one; it stays with the track that it looks most like.
         for new, old in sorted(candidates, key=lambda pair: -(pair[0].look @ pair[1].look)):
-            if new.look @ old.look >= MIN_LIKENESS and not _taken(new.mesh.box, followed):
-                followed.append(replace(new, id=old.id, unvouched=old.unvouched))
+            if old.could_become(new) and not _taken(new.mesh.box, followed):
+                steadiness = (old.steadiness + float(old.look @ new.look)) / 2
+                followed.append(replace(new, id=old.id, unvouched=old.unvouched, steadiness=steadiness))
         return _largest_first(followed)
 
     def _search(self, frame: Frame, now: _Timeline, followed: list[_Track]) -> list[_Track]:
@@ -148,7 +155,7 @@ class Tracker:
         """The id of a face that was just lost near here and looked like this, which is then spent; else a new one."""
         near = [index for index, old in enumerate(gone) if old.mesh.box.overlaps(track.mesh.box, 1.0)]
         best = max(near, key=lambda index: gone[index].look @ track.look, default=None)
-        if best is not None and gone[best].look @ track.look >= MIN_LIKENESS:
+        if best is not None and gone[best].could_become(track):
             return gone.pop(best).id
         return next(self._ids)
 

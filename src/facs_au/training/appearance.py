@@ -36,9 +36,7 @@ class Plan:
     blind_descriptor: float = 0.4
     descriptor_dropout: float = 0.3
     dropout: float = 0.15
-    swap: bool = False
-    mixup: float = 0
-    strength: float = 1
+    mixup: float = 0.5
     signature_weight: float = 0.03
     huber: float = 3.0  # grades; the loss is linear past it
     present_weight: float = 0.25  # extra, on the labels above 0
@@ -93,7 +91,7 @@ def fit_appearance(samples: Samples, plan: Plan, seed: int) -> Part:
     mean, gain = (torch.from_numpy(array).to(device) for array in part.values())
     network = _Network(plan, len(mean)).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    augmenter = Augmenter(device, plan.strength)
+    augmenter = Augmenter(device)
     steps = max(10, round(plan.epochs * len(samples) / (plan.faces_per_batch * FRAMES_PER_FACE)))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=plan.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, plan.learning_rate, total_steps=steps, pct_start=0.15)
@@ -103,11 +101,10 @@ def fit_appearance(samples: Samples, plan: Plan, seed: int) -> Part:
         batch = Batch(
             augmenter.photographed(crops[rows]), (descriptors[rows] - mean) * gain, labels[rows], in_view[rows]
         )
-        if plan.mixup:
-            batch = augmenter.mixed(batch, plan.mixup)
+        batch = augmenter.mixed(batch, plan.mixup)
         crop_only, sight = round(plan.blind_descriptor * len(rows)), torch.ones(*rows.shape, 2, device=device)
         sight[:crop_only, :, 1] = sight[len(rows) - round(plan.blind_crop * len(rows)) :, :, 0] = 0
-        batch = Batch(*(each.flatten(0, 1) for each in augmenter.rearranged(batch, crop_only, swap=plan.swap)))
+        batch = Batch(*(each.flatten(0, 1) for each in augmenter.rearranged(batch, crop_only)))
         with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
             outputs = network(batch.crops[:, None], batch.descriptors, sight.flatten(0, 1))
         optimiser.zero_grad()

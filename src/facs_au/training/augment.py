@@ -26,8 +26,8 @@ class Batch(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, device: torch.device, strength: float) -> None:
-        self._device, self._strength = device, strength
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
         self._across = (torch.arange(CROP_SIZE, device=device) + 0.5) * (2 / CROP_SIZE) - 1
         self._mirrored = torch.tensor(_MIRRORED, device=device)
         self._mouth_labels = torch.tensor(CHANNEL_REGIONS == _MOUTH, device=device)
@@ -39,7 +39,6 @@ class Augmenter:
         """What real cameras, skin and light do, and the renderer does not. Grey levels in, the network's input out."""
         shape, across = crops.shape, self._across
         crops = crops.flatten(0, 1)[:, None].float()
-        k = self._strength
 
         def normal(*size: int) -> Tensor:
             return torch.randn(len(crops), *(size or (1, 1, 1)), device=self._device)
@@ -50,7 +49,7 @@ class Augmenter:
             tents = (1 - (across[:, None] - knots).abs() * (cells - 1) / 2).relu()
             return tents @ normal(channels, cells, cells) @ tents.T
 
-        shift = 0.04 * k * field(2, 2) + 0.008 * k * field(5, 2)
+        shift = 0.04 * field(2, 2) + 0.008 * field(5, 2)
         grid = torch.stack([across + shift[:, 0], across[:, None] + shift[:, 1]], 3)
         crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
         beside = across.abs() + 0.35 * (-across[:, None]).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
@@ -58,9 +57,7 @@ class Augmenter:
         detail = crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
         crops = crops + (0.6 * normal()).clamp(min=-1) * detail
         crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.3 * normal())
-        crops = crops * torch.exp(
-            k * (0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.03 * normal() * field(44))
-        )
+        crops = crops * torch.exp(0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.03 * normal() * field(44))
         return standardised(crops + 2 * normal() * normal(1, CROP_SIZE, CROP_SIZE)).view(shape)
 
     def mixed(self, batch: Batch, most: float) -> Batch:
@@ -69,20 +66,19 @@ class Augmenter:
         shares = share[..., None], share, share, share
         return Batch(*(torch.lerp(part, part.roll(1, 0), each) for part, each in zip(batch, shares, strict=True)))
 
-    def rearranged(self, batch: Batch, count: int, *, swap: bool) -> Batch:
-        """Mirror half of the first `count` faces, and give half of those the next one's lower face.
+    def rearranged(self, batch: Batch, count: int) -> Batch:
+        """Mirror half of the first `count` faces, and give two thirds of them the next one's lower face.
 
         Their descriptors no longer fit.
         """
         crops, descriptors, labels, in_view = batch
         half = slice(0, count, 2)
         crops[half], labels[half] = crops[half].flip(3), labels[half][..., self._mirrored]
-        if swap:
-            some = slice(0, 2 * count // 3)
-            lower = (8 * (self._across[:, None] - 0.02) + 0.5).clamp(0, 1)
-            crops[some] = torch.lerp(crops[some], crops[some].roll(1, 0), lower)
-            labels[some] = torch.where(self._mouth_labels, labels[some].roll(1, 0), labels[some]) + self._lost
-            in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])
+        some = slice(0, 2 * count // 3)
+        lower = (8 * (self._across[:, None] - 0.02) + 0.5).clamp(0, 1)
+        crops[some] = torch.lerp(crops[some], crops[some].roll(1, 0), lower)
+        labels[some] = torch.where(self._mouth_labels, labels[some].roll(1, 0), labels[some]) + self._lost
+        in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])
         return Batch(crops, descriptors, labels, in_view)
 
 
