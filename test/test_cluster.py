@@ -1,0 +1,43 @@
+import logging
+import os
+import signal
+
+import psutil
+import pytest
+
+from facs_au.cluster import results_of, run_each
+from facs_au.errors import InputError
+
+
+def test_a_task_that_kills_its_worker_fails_alone_and_the_cluster_stays_on_loopback():
+    def work(item):
+        if item == "fatal":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item.upper()
+
+    def listening():
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return {each.laddr for one in processes for each in one.net_connections() if each.status == "LISTEN"}
+
+    environment, before, tasks = dict(os.environ), listening(), []
+    for task in run_each(work, ["fine", "fatal"], "words", jobs=1):
+        tasks.append(task)
+        if task.error:
+            assert {address.ip for address in listening() - before} == {"127.0.0.1"}
+    assert {task.position: task.result for task in tasks} == {0: "FINE", 1: None}
+    assert "worker died" in str(tasks[-1].error)
+    assert os.environ == environment
+
+
+def test_a_workers_warning_and_error_reach_the_caller(caplog):
+    def work(item):
+        logging.getLogger("facs_au.sources").warning("about %s", item)
+        if item == "bad":
+            raise InputError("it is bad")
+        return item, os.getpid()
+
+    names, pids = zip(*results_of(work, ["a", "b", "c"], "words", 2), strict=True)
+    assert names == ("a", "b", "c") and os.getpid() not in pids
+    assert {"about a", "about b", "about c"} <= set(caplog.messages)
+    with pytest.raises(InputError, match="it is bad"):
+        results_of(work, ["bad", "bad"], "words", 2)
