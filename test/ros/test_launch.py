@@ -9,6 +9,7 @@ import pytest
 import rosgraph
 import rospy
 from ros_rig import Driver, Listener, Pipeline, assert_equals_rows, kinect_messages, pid_of, run_rows, stalled
+from sources.recordings import EPOCH, flat, raw, write_bag
 
 from facs_au import Camera
 from facs_au.msg import AUIntensityArray
@@ -61,6 +62,16 @@ def test_a_bag_loses_no_frame_while_a_node_stalls(demo_bag, demo_frames, demo_ro
         [frame.stamp for frame in demo_frames], abs=1e-6, rel=0
     )
     assert_equals_rows(pipeline, demo_rows)
+
+
+def test_a_bags_headers_come_out_unchanged(tmp_path):
+    nanoseconds = [1, 33_333_337, 66_666_671]  # none of them fits a float of Unix seconds
+    entries = [("/image", each / 1e9, raw(flat(0), "bgr8")) for each in nanoseconds]
+    with Pipeline(bag=write_bag(tmp_path, "ros1", entries, {"/image": "/cabin_optical"}), speed=0) as pipeline:
+        assert pipeline.finish() == 0
+    for messages in (pipeline.landmarks, pipeline.intensity, pipeline.activation):
+        headers = [(message.header.stamp, message.header.frame_id) for message in messages]
+        assert headers == [(rospy.Time(EPOCH, each), "/cabin_optical") for each in nanoseconds]
 
 
 def test_a_single_process_gives_the_same_values(demo_bag, demo_rows):

@@ -26,6 +26,7 @@ def test_each_bag_format_gives_the_recorded_frames(tmp_path, form):
     assert len(frames) == source.count == 6
     for index, frame in enumerate(frames):
         assert frame.stamp == pytest.approx(EPOCH + index / 30, abs=1e-6, rel=0)
+        assert frame.header == (EPOCH * 10**9 + round(index / 30 * 1e9), "camera")
         assert frame.rgb and (frame.image == noise((48, 64, 3), seed=index)).all()
         assert (frame.depth == 1000 + index).all() and frame.camera == Camera(480, 480, 31.5, 23.5)
 
@@ -55,6 +56,17 @@ def test_a_cut_off_database_and_a_file_that_is_no_bag_are_refused(tmp_path):
     for path in (database.parent, tmp_path / "text.bag"):
         with pytest.raises(InputError, match="damaged"):
             list(open_source(path))
+
+
+@pytest.mark.parametrize("form", [form for form in BAG_FORMATS if form != "sqlite3"])
+def test_a_chunk_past_the_limit_is_refused_by_its_unpacked_size(tmp_path, monkeypatch, form):
+    path = write_bag(tmp_path, form, [(RGB, 0, raw(flat(0, (1024, 1024, 3)), "bgr8"))])
+    monkeypatch.setattr("facs_au.sources.chunks.MAX_CHUNK_BYTES", 4 << 20)
+    assert len(list(open_source(path))) == 1
+    monkeypatch.setattr("facs_au.sources.chunks.MAX_CHUNK_BYTES", 2 << 20)
+    for each in (path, *path.glob("*.mcap")):
+        with pytest.raises(InputError, match="a chunk that unpacks to 3 MB, and the limit is 2 MB"):
+            open_source(each)
 
 
 def test_compressed_topics_and_given_intrinsics(tmp_path):

@@ -20,7 +20,7 @@ from facs_au.sources import Source, SourceOptions, open_source
 from facs_au.sources.presets import Topics
 from facs_au.sources.source import log
 
-FRAME_ID = "camera_rgb_optical_frame"
+FRAME_ID = "camera_rgb_optical_frame"  # for images that come without a header
 ON_THE_WAY = 8  # frames that the later nodes may be behind
 PATIENCE_S = 1.0  # for one of them to come through; a killed node takes its frames with it
 DRAIN_S = 30.0
@@ -35,6 +35,13 @@ def open_recording(options: Options) -> Source:
     if options.video and (options.camera or any(topics)):
         raise SettingsError("camera, rgb, depth and camera_info name topics, and a video has none")
     return open_source(options.recording, SourceOptions(preset=options.camera or None, topics=topics))
+
+
+def _header(frame: Frame) -> Header:
+    """ROS 1 has no time before 0."""
+    if frame.header is None:
+        return Header(stamp=rospy.Time.from_sec(max(frame.stamp, 0.0)), frame_id=FRAME_ID)
+    return Header(stamp=rospy.Time(*divmod(max(frame.header.stamp_ns, 0), 10**9)), frame_id=frame.header.frame_id)
 
 
 class _ToHealth(logging.Handler):
@@ -66,7 +73,7 @@ class Player:
         time.sleep(GRACE_S)
         try:
             for frame in self._paced():
-                header = Header(stamp=rospy.Time.from_sec(max(frame.stamp, 0.0)), frame_id=FRAME_ID)
+                header = _header(frame)
                 self._admit(header.stamp)
                 if rospy.is_shutdown():
                     return

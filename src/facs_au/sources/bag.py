@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from facs_au.errors import InputError
-from facs_au.frame import Camera
+from facs_au.frame import Camera, ImageHeader
 from facs_au.sources.bag_file import BagFile
-from facs_au.sources.decode import decode_frame, is_rectified, stamp_of
+from facs_au.sources.decode import decode_frame, is_rectified, stamp_ns_of, stamp_of
 from facs_au.sources.presets import Topics
 from facs_au.sources.source import Readings, Source, Unreadable, log
 from facs_au.sources.sync import Matched, Synchronizer
@@ -44,7 +44,10 @@ def _readings(bag: BagFile, topics: Topics, camera: Camera | None) -> Readings:
         except InputError as error:
             yield Unreadable(matched.stamp, f"{topics.rgb}: {error}")
         else:
-            yield replace(frame, camera=camera) if camera else frame
+            header = ImageHeader(
+                stamp_ns_of(matched.image) or round(matched.stamp * 1e9), matched.image.header.frame_id
+            )
+            yield replace(frame, camera=camera or frame.camera, header=header)
 
 
 def _matches(bag: BagFile, topics: Topics) -> Iterator[Matched]:

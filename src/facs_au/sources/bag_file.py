@@ -12,6 +12,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 
 from facs_au.errors import InputError
+from facs_au.sources.chunks import check_chunks
 from facs_au.sources.kinds import ROS1_SUFFIXES, storage_files
 from facs_au.sources.unfinished import Record, has_known_start, scan
 
@@ -66,6 +67,7 @@ class BagFile:
             self._readers.append(self._open.enter_context(reader))
         except Exception as error:  # rosbags lets the errors of its parsers and codecs through as they are
             return _one_line(error)
+        check_chunks(reader, path)
         return None
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:

@@ -57,9 +57,14 @@ _LENS_MODELS = ("plumb_bob", "rational_polynomial", "")
 
 def stamp_of(message: Any) -> float:
     """The header's stamp in seconds."""
+    seconds, nanoseconds = divmod(stamp_ns_of(message), 10**9)
+    return seconds + nanoseconds / 1e9
+
+
+def stamp_ns_of(message: Any) -> int:
     stamp = message.header.stamp
     seconds, nanoseconds = (stamp.secs, stamp.nsecs) if hasattr(stamp, "secs") else (stamp.sec, stamp.nanosec)
-    return seconds + nanoseconds / 1e9
+    return seconds * 10**9 + nanoseconds
 
 
 def is_rectified(topic: str) -> bool:
