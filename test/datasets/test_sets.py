@@ -59,6 +59,14 @@ def test_ckplus_has_a_neutral_first_frame_and_a_coded_peak(people, tmp_path):
     assert_array_equal(firsts[0].frame.image, people[0][0].frame.image)
 
 
+def test_tracking_on_two_workers_gives_what_one_process_gives(people, tmp_path):
+    recordings = load_set(write_disfa(tmp_path / "films", people)) + load_set(write_manifest(tmp_path / "own", people))
+    alone, together = track_all(recordings, tmp_path / "1", 1), track_all(recordings, tmp_path / "2", 2)
+    np.testing.assert_equal(vars(together), vars(alone))
+    next((tmp_path / "2").iterdir()).unlink()
+    np.testing.assert_equal(vars(track_all(recordings, tmp_path / "2", 2)), vars(alone))
+
+
 def test_a_bosphorus_scan_gives_the_face_its_true_size(people, tmp_path):
     root = write_bosphorus(tmp_path / "scans", people)
     examples = examples_of(root)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from facs_au.aus import REGIONS
+from facs_au.cluster import results_of
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
 from facs_au.features.reader import turn_of
@@ -16,12 +17,11 @@ from facs_au.files import read_archive, write_archive
 from facs_au.landmarks.geometry import HEAD_FILE
 from facs_au.landmarks.imaging import Box
 from facs_au.landmarks.tracker import Tracker
-from facs_au.parallel import run_all
 from facs_au.results import Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
-CACHE_KIND, CACHE_VERSION = "landmark cache", 1  # raise it whenever the tracker's output changes
+CACHE_KIND, CACHE_VERSION = "landmark cache", 2  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
 USUAL_GRADE = 3.0  # C
@@ -95,21 +95,18 @@ class Samples:
 def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | None = None) -> Samples:
     """The frames in which a face was found. Each recording is tracked once, and then read from the cache."""
     tracker = HEAD_FILE.read_bytes() + repr((CACHE_VERSION, load_settings().landmarks)).encode()
-
-    def tracked(index: int) -> dict[str, np.ndarray]:
-        recording = recordings[index]
-        path = cache_folder / f"{hashlib.sha256(tracker + recording.revision.encode()).hexdigest()[:32]}.npz"
-        if path.is_file():
-            return read_archive(path, CACHE_KIND, CACHE_VERSION)[1]
-        arrays = _track(recording)
-        write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False)
-        return arrays
-
+    keys = [hashlib.sha256(tracker + recording.revision.encode()).hexdigest()[:32] for recording in recordings]
+    paths = [cache_folder / f"{key}.npz" for key in keys]
     try:
         cache_folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the cache {cache_folder}: {error.strerror}") from error
-    results = run_all(tracked, range(len(recordings)), "tracking", jobs)
+    missing = {index: (recordings[index], path) for index, path in enumerate(paths) if not path.is_file()}
+    fresh = dict(zip(missing, results_of(_track_into, list(missing.values()), "tracking", jobs), strict=True))
+    results = [
+        fresh[index] if index in fresh else read_archive(path, CACHE_KIND, CACHE_VERSION)[1]
+        for index, path in enumerate(paths)
+    ]
     found = [(recording, arrays) for recording, arrays in zip(recordings, results, strict=True) if arrays]
     if not found:
         raise InputError("no face was found in any labelled frame")
@@ -121,6 +118,13 @@ def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | N
         face=np.repeat([recording.person for recording, _ in found], counts),
         **{name: np.concatenate([arrays.pop(name) for _, arrays in found]) for name in list(found[0][1])},
     )
+
+
+def _track_into(task: tuple[Recording, Path]) -> dict[str, np.ndarray]:
+    recording, path = task
+    arrays = _track(recording)
+    write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False)
+    return arrays
 
 
 @cache
