@@ -10,8 +10,9 @@ from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_typestore
 
 from facs_au.datasets.render.acting import blend, with_eyes_shut
-from facs_au.datasets.render.avatar import Expression, Studio
+from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import KINECT, Scene, render
+from facs_au.datasets.render.studio import Studio
 from facs_au.files import replacing
 from facs_au.sources.presets import load_preset
 
@@ -55,7 +56,9 @@ def messages(frame, index, stamp_ns):
     picture = "sensor_msgs/CompressedImage"
     return {
         topics.camera_info[0]: info,
-        f"{topics.depth[0]}/compressedDepth": message(picture, header=header, format="16UC1; compressedDepth png", data=png),
+        f"{topics.depth[0]}/compressedDepth": message(
+            picture, header=header, format="16UC1; compressedDepth png", data=png
+        ),
         f"{topics.rgb[0]}/compressed": message(picture, header=header, format="bgr8; jpeg compressed bgr8", data=jpeg),
     }
 

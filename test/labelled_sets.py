@@ -21,8 +21,9 @@ SCRIPT = [{}, {}, {12: 2}, {12: 4}, {}, {1: 3, 2: 3}, {1: 5, 2: 5}, {}, {4: 4}, 
 @cache
 def sitters(shared):
     """A list of `Example`s per person."""
-    from facs_au.datasets.render.avatar import Expression, Studio
+    from facs_au.datasets.render.avatar import Expression
     from facs_au.datasets.render.scene import Scene, render
+    from facs_au.datasets.render.studio import Studio
 
     with tempfile.TemporaryDirectory() as folder:
         for path in sorted((shared / "real" / "portraits" / "test").glob("*.jpg"))[: 2 * PEOPLE]:

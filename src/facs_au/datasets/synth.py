@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from facs_au.datasets.render import acting
-from facs_au.datasets.render.avatar import Avatar, Studio
+from facs_au.datasets.render.avatar import Avatar
 from facs_au.datasets.render.scene import render
+from facs_au.datasets.render.studio import Studio
 from facs_au.datasets.rendered import Person, read_person, write_person
 from facs_au.errors import InputError
 from facs_au.parallel import run_all

@@ -6,7 +6,7 @@ import numpy as np
 
 from facs_au.aus import STILL_AUS
 from facs_au.datasets.render import acting
-from facs_au.datasets.render.avatar import Studio
+from facs_au.datasets.render.studio import Studio
 from facs_au.evaluation.intensity_paper import Measurements
 from facs_au.features.distances import head_shape, variation_rates
 from facs_au.parallel import run_all

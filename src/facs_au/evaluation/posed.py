@@ -9,8 +9,9 @@ import numpy as np
 
 from facs_au.datasets.labelled import Example
 from facs_au.datasets.render import acting
-from facs_au.datasets.render.avatar import Avatar, Expression, Studio
+from facs_au.datasets.render.avatar import Avatar, Expression
 from facs_au.datasets.render.scene import Scene, render
+from facs_au.datasets.render.studio import Studio
 from facs_au.frame import Camera
 from facs_au.landmarks.imaging import to_rgb
 from facs_au.parallel import run_all

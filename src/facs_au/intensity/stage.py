@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS
-from facs_au.errors import ModelError, SettingsError
+from facs_au.errors import SettingsError
 from facs_au.intensity.bank import RBFBank
 from facs_au.model import Model
 from facs_au.per_face import Clock, PerFace
@@ -53,10 +53,7 @@ class IntensityEstimator:
         return [self._estimate(stamp, face, history) for face, history in zip(faces, histories, strict=True)]
 
     def _estimate(self, stamp: float, face: Features, history: _History) -> Intensities:
-        try:
-            values = self._bank.predict(face.vector)[self._outputs].clip(0, MAX_INTENSITY)
-        except ValueError as error:
-            raise ModelError(f"the {len(face.vector)} features come from another model than the networks") from error
+        values = self._bank.predict(face.vector)[self._outputs].clip(0, MAX_INTENSITY)
         elapsed_s = history.clock.tick(stamp)
         if history.values is not None and self._settings.smoothing_s:
             change = values - history.values

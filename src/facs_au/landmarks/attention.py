@@ -31,7 +31,7 @@ _BOX_POINTS = np.array([np.resize(points, len(LIPS)) for points in (LIPS, RIGHT_
 _BOX_FROM, _BOX_TO = [61, 33, 362], [291, 133, 263]  # the corners that give each box its direction
 _REFINED = np.r_[LIPS, RIGHT_EYE, RIGHT_IRIS : RIGHT_IRIS + 5, LEFT_EYE, LEFT_IRIS : LEFT_IRIS + 5]
 _BOX_OF_REFINED = np.repeat([0, 1, 2], [len(LIPS), len(RIGHT_EYE) + 5, len(LEFT_EYE) + 5])
-_GRID = np.insert(np.mgrid[:BOX_SIZE, :BOX_SIZE].reshape(2, -1)[::-1].T, 2, 1, axis=1).astype(np.float32)
+_GRID = np.insert(np.mgrid[:BOX_SIZE, :BOX_SIZE].reshape(2, -1)[::-1].T + 0.5, 2, 1, axis=1).astype(np.float32)
 _NEIGHBOURS = np.array([0, 1, MAP_SIZE, MAP_SIZE + 1])
 
 
@@ -55,10 +55,10 @@ class AttentionMesh:
 
 
 def _boxes(points: np.ndarray) -> np.ndarray:
-    """(3, 3, 2): for each box, the map's offsets for one of its pixels in x and in y, and its first pixel."""
+    """(3, 3, 2): for each box, the map's offsets for one of its pixels in x and in y, and its corner."""
     along = points[_BOX_TO] - points[_BOX_FROM]
     along /= np.hypot(along[:, :1], along[:, 1:]) + 1e-9
-    axes = np.stack([along, along[:, ::-1] * np.float32([-1, 1])], axis=1)
+    axes = np.stack([along, along[:, ::-1] * np.array([-1, 1], np.float32)], axis=1)
     turned = axes @ points[_BOX_POINTS].transpose(0, 2, 1)
     low, high = turned.min(2), turned.max(2)
     size = (high - low) * BOX_MARGIN
@@ -67,7 +67,7 @@ def _boxes(points: np.ndarray) -> np.ndarray:
 
 def _cut(feature_map: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """Bilinear samples (3, 1, 16, 16, channels), zero outside the map."""
-    at = (_GRID @ boxes).reshape(-1, 2).T
+    at = (_GRID @ boxes).reshape(-1, 2).T - 0.5  # pixels' centres lie at halves, in the box and in the map
     corner = at.astype(np.int32).clip(0, MAP_SIZE - 2)
     inside = (at >= 0) & (at <= MAP_SIZE - 1)
     after = (at - corner.astype(np.float32)) * inside
@@ -89,7 +89,8 @@ def _between(content: bytes, inputs: tuple[str, ...], outputs: tuple[str, ...]) 
     whole = source.Subgraphs(0)
     by_name = {whole.Tensors(index).Name().decode(): index for index in range(whole.TensorsLength())}
     given, wanted = [by_name[name] for name in inputs], [by_name[name] for name in outputs]
-    needed, operators = set(wanted), []
+    needed = set(wanted)
+    operators: list[schema.OperatorT] = []
     for index in reversed(range(whole.OperatorsLength())):
         result = whole.Operators(index).Outputs(0)
         if result in needed and result not in given:

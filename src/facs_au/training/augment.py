@@ -57,7 +57,9 @@ class Augmenter:
         detail = crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
         crops = crops + (0.6 * normal()).clamp(min=-1) * detail
         crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.3 * normal())
-        crops = crops * torch.exp(0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.03 * normal() * field(44))
+        crops = crops * torch.exp(
+            0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.03 * normal() * field(44)
+        )
         return standardised(crops + 2 * normal() * normal(1, CROP_SIZE, CROP_SIZE)).view(shape)
 
     def mixed(self, batch: Batch, most: float) -> Batch:

@@ -25,7 +25,7 @@ class Measured(NamedTuple):
 def fit_shape_maps(samples: Samples, *, with_activity: bool) -> Part:
     """The linear maps of `Reader`: from AUs to the shape and, without an appearance network, back."""
     shapes = np.array([head_shape(samples.landmarks(row)).ravel() for row in range(len(samples))])
-    seen = ~(samples.in_view < 1).any(1)
+    seen = np.count_nonzero(samples.in_view < 1, axis=1) == 0
     labels = np.nan_to_num(samples.labels)
     # Within one face, whatever changes with the labels is expression; between faces it may be build.
     moved, changed = shapes.copy(), labels.copy()

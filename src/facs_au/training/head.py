@@ -31,7 +31,7 @@ def average_head(recordings: Iterable[Recording]) -> np.ndarray:
                 heads.append(
                     (size * shape @ turn.T + shift - example.truth.position_m) @ rotation(example.truth.angles)
                 )
-    return np.mean(heads, axis=0, dtype=np.float32)
+    return np.array(heads, np.float32).mean(0)
 
 
 if __name__ == "__main__":

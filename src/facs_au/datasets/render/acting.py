@@ -109,23 +109,20 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))
     if SEALING & weights.keys():
         expression.seal = 1.0
-    elif expression.lips_cm:
-        pass
-    elif weights.keys() & {12, 14, 15, 18, 9, 11, 20} and expression.jaw < 0.15 and rng.random() < 0.55:
-        expression.seal = 1.0
-    elif 0 < expression.jaw < 0.25 and rng.random() < 0.1:
-        expression.seal = 1.0
-    elif rng.random() < 0.2:
-        expression.lips_cm = rng.uniform(0.1, 0.35)
+    elif not expression.lips_cm:
+        often_shut = weights.keys() & {12, 14, 15, 18, 9, 11, 20} and expression.jaw < 0.15
+        if (often_shut and rng.random() < 0.55) or (0 < expression.jaw < 0.25 and rng.random() < 0.1):
+            expression.seal = 1.0
+        elif rng.random() < 0.2:
+            expression.lips_cm = rng.uniform(0.1, 0.35)
     return expression
 
 
 def random_light(rng: np.random.Generator, *, infrared: bool) -> Light:
     if infrared:  # the lamp sits beside the lens
         direction = (rng.normal(0, 0.08), rng.normal(0, 0.08), -1.0)
-        return Light(
-            direction, *rng.uniform((0.35, 0, 2), (0.9, 0.25, 12)), infrared=True, contrast=rng.uniform(0.45, 1)
-        )
+        strength, gloss, reach, contrast = rng.uniform((0.35, 0, 2, 0.45), (0.9, 0.25, 12, 1))
+        return Light(direction, strength, gloss, reach, infrared=True, contrast=contrast)
     direction = (rng.normal(0, 0.65), rng.normal(-0.4, 0.5), -rng.uniform(0.4, 1))
     return Light(
         direction,

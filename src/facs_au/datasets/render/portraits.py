@@ -109,7 +109,7 @@ class _Photo:
             holes |= self.mask(np.r_[topology.LIPS[20:31], topology.LIPS[39:30:-1]], 1)
 
         def sample(image: np.ndarray) -> np.ndarray:
-            return cv2.remap(image.astype(np.float32), at[..., :2], None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+            return cv2.remap(image.astype(np.float32), at[..., :2], None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
         # Outside the face's outline, a texel that is seen at a slant may show the backdrop.
         trust = np.where(sample(self.mask(topology.OUTLINE, -4)) > 0.5, ramp(facing, -0.1, 0.2), ramp(facing, 0.5, 0.7))
@@ -121,7 +121,7 @@ class _Photo:
         x = np.linspace(lower[0, 0], lower[-1, 0], TEETH_SIZE[1])
         y = np.linspace(np.interp(x, *upper.T), np.interp(x, *lower.T), TEETH_SIZE[0])
         at = np.dstack(np.broadcast_arrays(x, y)).astype(np.float32)
-        return cv2.remap(self.image, at, None, cv2.INTER_LINEAR) / np.float32(255)  # type: ignore[call-overload]
+        return cv2.remap(self.image, at, None, cv2.INTER_LINEAR) / np.float32(255)
 
     def iris(self) -> np.ndarray:
         irises = self.mesh[topology.RIGHT_IRIS :, :2].reshape(2, 5, 2)

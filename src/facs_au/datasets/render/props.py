@@ -73,7 +73,7 @@ class Stage:
         opacity, z = (rng.uniform(0.9, 1) if dark else rng.uniform(0, 0.2)), self._marks[27, 2] + 0.6
         inner = []
         for side, eye in ((-1, slice(36, 42)), (1, slice(42, 48))):
-            centre = self._marks[eye][[0, 3], :2].mean(0) + (0.2 * side, 0)
+            centre = self._marks[eye][[0, 3], :2].mean(0) + np.array([0.2 * side, 0])
             lens = np.c_[centre + outline, z - 0.15 * side * outline[:, 0]]
             self._paint(lens, np.full(3, tint), opacity=opacity, hides=dark)
             if rng.random() < 0.4:
@@ -123,7 +123,7 @@ class Stage:
         else:
             cv2.fillConvexPoly(canvas, cv2.convexHull(corners - start), (255,), cv2.LINE_AA)
         share = cv2.blur(canvas, (2, 2)) * np.float32(opacity / 255)
-        self._image[window] += share[..., None] * (np.float32([*colour, 1]) - self._image[window])  # type: ignore[arg-type]
+        self._image[window] += share[..., None] * (np.array([*colour, 1], np.float32) - self._image[window])
         if hides:
             self.hidden[window] = np.maximum(self.hidden[window], share)
             self._depth[window][share > 0.5] = projected[:, 2].mean()

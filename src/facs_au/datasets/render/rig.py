@@ -12,7 +12,7 @@ from facs_au.errors import InputError
 
 TEXTURE_SIZE = 384
 IDENTITY_MODES = 60
-TO_HEAD_FRAME = np.float32([0.01, -0.01, -0.01])  # metres, y down, z away
+TO_HEAD_FRAME = np.array([0.01, -0.01, -0.01], np.float32)  # metres, y down, z away
 
 LIPS, JAW = 25, 26  # the AUs that stand for parting the lips and for opening the jaw, however far
 UPPER_LIDS, LOWER_LIDS = np.array([[37, 38], [43, 44]]), np.array([[41, 40], [47, 46]])  # right eye, left eye

@@ -38,7 +38,7 @@ FACSHUMAN = {**{au: str(au) for au in (*ARKIT, 11, 23)}, 22: "22_25_up_down"}
 def ict_sculpt(rig: Rig) -> Sculpt:
     """The rig's own shapes; AU11 and AU23, which it lacks, come from `muscle_sculpt`."""
     own = {au: sum(weight * rig.both(name) for name, weight in mix.items()) for au, mix in ARKIT.items()}
-    return {**muscle_sculpt(rig), **own, 6: 0.7 * rig.both("cheekRaiser") + 0.4 * rig.both("cheekSquint")}  # type: ignore[dict-item]
+    return {**muscle_sculpt(rig), **own, 6: 0.7 * rig.both("cheekRaiser") + 0.4 * rig.both("cheekSquint")}
 
 
 def makehuman_sculpt(rig: Rig, head: Path) -> Sculpt:
@@ -128,4 +128,4 @@ def lips_apart(rig: Rig) -> np.ndarray:
 def tongue_up(rig: Rig) -> np.ndarray:
     x, y, z = rig.neutral.T
     tongue = rig.on(Surface.GUMS) * ramp(abs(x), 2.2, 1.0) * ramp(z, 9.8, 9.0) * ramp(y, -4.8, -3.8)
-    return tongue[:, None] * ramp(-rig.shapes["jawOpen"][:, 1:2], 0.1, 0.6) * np.float32([0, 0.9, 0.4])
+    return tongue[:, None] * ramp(-rig.shapes["jawOpen"][:, 1:2], 0.1, 0.6) * np.array([0, 0.9, 0.4], np.float32)

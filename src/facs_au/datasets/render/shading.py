@@ -42,7 +42,7 @@ def shade(avatar: Avatar, posed: Posed, cover: Coverage, light: Light, lamp: np.
     irises = (centres + IRIS_TRAVEL_CM * np.sin(posed.gaze)).astype(np.float32)
     colours = avatar.colours.copy()
     if light.infrared:  # irises are pale in it, and eye whites no brighter than skin
-        colours[2:4] = colours[0, 2] * np.float32([[0.35 + 0.5 * colours[2, 2]], [0.8 * colours[3, 2] + 0.1]])
+        colours[2:4] = colours[0, 2] * np.array([[0.35 + 0.5 * colours[2, 2]], [0.8 * colours[3, 2] + 0.1]], np.float32)
     return _shade(
         *cover[:2],
         rig.triangles,
@@ -68,8 +68,8 @@ def _lit(vertices: np.ndarray, triangles: np.ndarray, lamp: np.ndarray) -> np.nd
     """Whether the lamp reaches each vertex; interpolation between them softens the shadows."""
     across = np.cross(lamp, (0.01, 1, 0))
     across /= np.linalg.norm(across)
-    axes = np.float32([across * SHADOW_PER_CM, np.cross(lamp, across) * SHADOW_PER_CM, -lamp])  # type: ignore[arg-type]
-    points = vertices @ axes.T + (SHADOW_PIXELS / 2 - axes @ np.float32([0, 0, 7]))  # type: ignore[arg-type]
+    axes = np.array([across * SHADOW_PER_CM, np.cross(lamp, across) * SHADOW_PER_CM, -lamp], np.float32)
+    points = vertices @ axes.T + (SHADOW_PIXELS / 2 - axes @ np.array([0, 0, 7], np.float32))
     depth = rasterise(points, triangles, SHADOW_PIXELS, SHADOW_PIXELS).depth
     return 0.25 + 0.375 * (in_view(points, depth, 0.5).astype(np.float32) + in_view(points, depth, 1.2))
 

@@ -87,7 +87,7 @@ class Painter:
             lines = canvas * (1 + 0.3 * smooth_noise(rng, 24, CANVAS)) * np.float32(sigma * 2 / 255)
             ridge = np.roll(cv2.GaussianBlur(lines, (0, 0), 2.2 * sigma), rng.integers(-1, 4), axis=0)
             relief = 0.75 * ridge - cv2.GaussianBlur(lines, (0, 0), sigma)
-            layers.append(cv2.remap(relief, self._on_canvas, None, cv2.INTER_LINEAR) * self._front)  # type: ignore[call-overload]
+            layers.append(cv2.remap(relief, self._on_canvas, None, cv2.INTER_LINEAR) * self._front)
         return np.dstack(layers)
 
     def with_inner_lips(self, texture: np.ndarray) -> np.ndarray:

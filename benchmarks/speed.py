@@ -1,0 +1,114 @@
+"""`Analyzer` and `facs-au run` on one core, beside MediaPipe's face mesh on the same frames, in turns.
+
+.venv/bin/python benchmarks/speed.py [RECORDING]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from yardstick import Yardstick
+
+from facs_au import Analyzer, Frame
+from facs_au.landmarks import weights
+from facs_au.landmarks.mesh import MeshFitter, box_around
+from facs_au.sources import open_source
+
+DEMO = Path(__file__).resolve().parents[1] / "demo" / "demo.bag"
+FRAMES, ROUNDS = 90, 3
+
+
+def fitted(frame, width, height, *, depth=False):
+    """The frame scaled to fill that size, and cut to it."""
+    scale = max(width / frame.image.shape[1], height / frame.image.shape[0])
+    image = cv2.resize(frame.image, None, fx=scale, fy=scale)
+    top, left = (0, 0) if depth else ((image.shape[0] - height) // 2, (image.shape[1] - width) // 2)
+    image = np.ascontiguousarray(image[top : top + height, left : left + width])
+    return Frame(image, frame.stamp, frame.depth if depth else None)
+
+
+def timed(frames, faces):
+    analyzer, seconds, found = Analyzer(), [], []
+    for frame in frames:
+        start = time.perf_counter()
+        found.append(len(analyzer.process_frame(frame)))
+        seconds.append(time.perf_counter() - start)
+    if np.median(found) != faces:
+        sys.exit(f"expected {faces} faces, and found {np.median(found):g}")
+    return seconds[1:]
+
+
+def mesh_difference(frames, theirs):
+    """Mean distance from MediaPipe's points over the distance between the pupils; each follows the face itself."""
+    fitter, box, shares = MeshFitter(weights.fetch() / weights.MESH.name), None, []
+    for frame, points in zip(frames, theirs, strict=True):
+        if box is not None and np.isfinite(points).all():
+            mesh = fitter(frame, box)
+            shares.append(np.hypot(*(mesh.points[:, :2] - points).T).mean() / np.hypot(*(points[468] - points[473])))
+            box = mesh.box
+        else:
+            box = box_around(np.insert(points, 2, 0, axis=1)) if np.isfinite(points).all() else None
+    return np.mean(shares)
+
+
+def command(recording):
+    """The whole command against decoding plus `Analyzer`; seconds to the first row; peak MB."""
+    start, analyzer = time.perf_counter(), Analyzer()
+    for frame in open_source(recording):
+        analyzer.process_frame(frame)
+    inside = time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as folder:
+        output, start, first = Path(folder) / "out.csv", time.perf_counter(), None
+        process = subprocess.Popen([Path(sys.executable).with_name("facs-au"), "run", recording, "-o", output])
+        peak_kb = 0
+        while process.poll() is None:
+            if first is None and output.exists() and output.read_text().count("\n") > 1:
+                first = time.perf_counter() - start
+            status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
+            peak_kb = int(status[0]) if status else peak_kb
+            time.sleep(0.02)
+    return (time.perf_counter() - start) / inside, first, peak_kb / 1024
+
+
+def main(recording=DEMO):
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    cv2.setNumThreads(0)
+    yardstick, source = Yardstick(), list(islice(open_source(recording), FRAMES))
+    vga = [fitted(frame, 640, 480) for frame in source]
+    cases = {
+        "640x480": (vga, 1),
+        "1280x960": ([fitted(frame, 1280, 960) for frame in source], 1),
+        "1280x960 with depth": (
+            [fitted(frame, 1280, 960, depth=True) for frame in islice(open_source(DEMO), FRAMES)],
+            1,
+        ),
+        "1920x1080": ([fitted(frame, 1920, 1080) for frame in source], 1),
+        "no face": ([Frame(cv2.resize(frame.image[:60, :80], (640, 480)), frame.stamp) for frame in vga], 0),
+    }
+    print(f"{'':22}{'ms':>6}{'MediaPipe':>11}{'ratio':>7}{'99th / median':>15}")
+    medians = {}
+    for name, (frames, faces) in cases.items():
+        rounds = [(timed(frames, faces), yardstick([frame.image for frame in frames])[0][1:]) for _ in range(ROUNDS)]
+        ours, theirs = (1e3 * np.concatenate(each) for each in zip(*rounds, strict=True))
+        medians[name] = median = np.median(ours)
+        ratio, tail = median / np.median(theirs), np.percentile(ours, 99) / median
+        print(f"{name:22}{median:6.2f}{np.median(theirs):11.2f}{ratio:7.2f}{tail:15.2f}")
+    four = [Frame(np.tile(frame.image, (2, 2, 1)), frame.stamp) for frame in vga]
+    print(f"four faces: {1e3 * np.median(timed(four, 4)) / medians['1280x960']:.2f} times one")
+    difference = mesh_difference(source, yardstick([frame.image for frame in source])[1])
+    print(f"mesh against MediaPipe's: {difference:.2%} of the distance between the pupils")
+    print(
+        "facs-au run: {:.2f} times decoding plus Analyzer, first row after {:.2f} s, {:.0f} MB".format(
+            *command(recording)
+        )
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

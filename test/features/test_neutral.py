@@ -1,0 +1,175 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from facs_au import Analyzer, Frame
+from facs_au.datasets.render.avatar import Expression
+from facs_au.datasets.render.scene import Scene, render
+from facs_au.errors import InputError, ModelError
+from facs_au.features.profile import MAX_SAMPLES, NeutralProfile
+from facs_au.features.recording import RestRecording
+from facs_au.results import Calibration
+
+
+def seen(frame):
+    return Analyzer(stills=True).tracker.process(frame)[0]
+
+
+def acted(avatar, expression, **scene):
+    return render(avatar, expression, Scene(**scene), np.random.default_rng(0)).frame
+
+
+class Sitting:
+    """Holds tracked faces before the later stages, at 5 frames a second."""
+
+    def __init__(self, **options):
+        self.analyzer, self.stamp = Analyzer(**options), 0.0
+
+    def hold(self, track, seconds, face_id=0):
+        for _ in range(round(5 * seconds)):
+            self.stamp += 0.2
+            (face,) = self.analyzer.process_tracks(self.stamp, [replace(track, id=face_id)])
+        return face
+
+
+@pytest.fixture(scope="module")
+def rest(clip):
+    return seen(clip[0])
+
+
+@pytest.fixture(scope="module")
+def smile(clip):
+    return seen(clip[50])
+
+
+def test_output_starts_at_once_and_the_neutral_face_is_learned_at_rest(rest):
+    sitting = Sitting()
+    first, later = sitting.hold(rest, 0.2), sitting.hold(rest, 20)
+    assert (first.calibration, later.calibration) == (Calibration.GUESSED, Calibration.LEARNED)
+    assert abs(later.features.vector).max() < 0.2 * abs(first.features.vector).max()
+    assert max(later.intensity.values()) < 0.3
+
+
+@pytest.mark.parametrize("rest_first_s", [0, 3])
+@pytest.mark.parametrize(("au", "frame"), [(12, 50), (43, 18)])
+def test_a_smile_or_shut_eyes_held_for_two_minutes_are_not_absorbed(clip, rest, au, frame, rest_first_s):
+    sitting, held = Sitting(), seen(clip[frame])
+    if rest_first_s:
+        sitting.hold(rest, rest_first_s)
+    start = sitting.hold(held, 1).intensity[au]
+    assert start > 2
+    assert sitting.hold(held, 120).intensity[au] >= 0.8 * start
+
+
+@pytest.mark.parametrize("weight", [0.2, 0.7])
+def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weight):
+    smiling, resting = (seen(acted(avatars[0], Expression({12: each}, seal=1))) for each in (weight, 0))
+    arrived_smiling, arrived_resting = Sitting(), Sitting()
+    arrived_smiling.hold(smiling, 30)
+    for sitting in (arrived_smiling, arrived_resting):
+        assert sitting.hold(resting, 4).intensity[12] < 0.3
+    assert arrived_smiling.hold(smiling, 1).intensity[12] == pytest.approx(
+        arrived_resting.hold(smiling, 1).intensity[12], abs=0.2
+    )
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, calibrated):
+    first, second = (
+        cv2.resize(cv2.imread(str(path)), (450, 450)) for path in sorted(portraits.glob("*_neutral.jpg"))[:2]
+    )
+    shared_seat, own_seat = Analyzer(), Analyzer()
+    if calibrated:
+        shared_seat.calibrate(first)
+    assert [shared_seat.process(first)[0].calibration for _ in range(45)][-1] != Calibration.GUESSED
+    for _ in range(10):
+        (after,), (alone,) = shared_seat.process(second), own_seat.process(second)
+    assert after.calibration == Calibration.GUESSED
+    np.testing.assert_allclose(after.intensities.intensity, alone.intensities.intensity, atol=0.1)
+
+
+def test_a_profile_finds_its_person_again_after_an_absence(clip, rest, smile):
+    sitting = Sitting()
+    sitting.analyzer.calibrate(clip[:3])
+    assert sitting.hold(rest, 2).calibration == sitting.hold(smile, 1, face_id=7).calibration == Calibration.FIXED
+
+
+def test_a_capture_ends_by_itself_and_can_be_reset(rest):
+    sitting = Sitting()
+    sitting.analyzer.features.capture()
+    assert sitting.hold(rest, 2).calibration == Calibration.CAPTURING
+    assert sitting.hold(rest, 17).calibration == Calibration.FIXED
+    assert sitting.analyzer.features.fixed.settled
+    sitting.analyzer.features.reset_neutral()
+    assert sitting.hold(rest, 0.2).calibration == Calibration.GUESSED
+
+
+def test_a_face_that_has_never_rested_cannot_be_frozen(rest, smile):
+    sitting = Sitting()
+    with pytest.raises(InputError, match="no face"):
+        sitting.analyzer.features.freeze()
+    sitting.hold(smile, 2)
+    with pytest.raises(InputError, match="not been seen at rest"):
+        sitting.analyzer.features.freeze()
+    sitting.hold(rest, 2)
+    sitting.analyzer.features.freeze()
+    assert sitting.hold(rest, 1).calibration == Calibration.FIXED
+
+
+@pytest.mark.parametrize(("growth", "settles"), [(1.0, True), (1.02, False)])
+def test_the_entropy_test_passes_steady_noise_and_not_noise_that_grows(rest, growth, settles):
+    recording, rng = RestRecording(), np.random.default_rng(0)
+    for index in range(180):
+        assert index >= 90 or not recording.settled
+        recording.add(replace(rest, points_m=rest.points_m + rng.normal(0, 1e-4 * growth**index, (68, 3))))
+    assert recording.settled == settles
+
+
+def test_a_profile_leaves_out_what_is_not_typical_of_the_recording(rest, smile):
+    recording = RestRecording()
+    for index in range(600):
+        recording.add(smile if index % 7 == 0 else rest)
+    assert [sample is rest for sample in recording.profile().samples] == [True] * MAX_SAMPLES
+
+
+@pytest.mark.parametrize("model", ["default", "geometry"])
+def test_a_saved_profile_gives_the_same_result_with_any_model(clip, tmp_path, model):
+    Analyzer().calibrate(clip[:3]).save(tmp_path / "me.npz")
+    loaded, direct = Analyzer(model, neutral=tmp_path / "me.npz"), Analyzer(model)
+    direct.calibrate(clip[:3])
+    assert loaded.process_frame(clip[50])[0].intensity == direct.process_frame(clip[50])[0].intensity
+
+
+def test_a_cut_off_profile_and_images_without_a_face_are_refused(clip, tmp_path):
+    path = tmp_path / "me.npz"
+    Analyzer().calibrate(clip[0].image).save(path)
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(ModelError, match="damaged"):
+        NeutralProfile.load(path)
+    with pytest.raises(InputError, match="no face"):
+        Analyzer().calibrate([Frame(np.zeros((99, 99), np.uint8), 0)])
+
+
+@pytest.mark.parametrize(
+    ("prop", "hidden", "clear"), [("mask", 12, 43), ("hand_on_mouth", 25, 1), ("sunglasses", 43, 12)]
+)
+def test_what_hides_a_region_lowers_the_confidence_of_its_aus_alone(avatars, prop, hidden, clear):
+    analyzer = Analyzer(stills=True)
+    frames = [acted(avatar, Expression(), props=(prop,), setting=index) for index, avatar in enumerate(avatars)]
+    faces = [face for frame in frames for face in analyzer.process_frame(frame)]
+    assert (
+        np.median([face.confidence[hidden] for face in faces])
+        < 0.2
+        < 0.7
+        < np.median([face.confidence[clear] for face in faces])
+    )
+    for face in faces:
+        assert (np.isnan(face.intensities.intensity) == (face.intensities.confidence == 0)).all()
+
+
+def test_a_far_turn_lowers_the_confidence(avatars):
+    analyzer = Analyzer(stills=True)
+    near, far = (analyzer.process_frame(acted(avatars[0], Expression(), angles=(0, yaw, 0)))[0] for yaw in (0.3, 1.05))
+    assert far.confidence[12] < 0.5 < 0.9 < near.confidence[12]

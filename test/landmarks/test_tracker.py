@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from facs_au import Frame
+from facs_au.landmarks.tracker import Tracker
+from facs_au.settings import load_settings
+
+
+def tracker(**changes):
+    return Tracker(load_settings({"landmarks": changes}).landmarks)
+
+
+def ids(faces):
+    return [face.id for face in faces]
+
+
+def collage(index, *heads):
+    """Square heads (image, left edge) on a grey canvas, the later ones in front."""
+    canvas = np.full((300, 900, 3), 90, np.uint8)
+    for image, left in heads:
+        canvas[20 : 20 + len(image), left : left + image.shape[1]] = image
+    return Frame(canvas, index / 30)
+
+
+@pytest.fixture(scope="module")
+def head(clip):
+    return clip[0].image[100:350, 230:410]
+
+
+@pytest.fixture(scope="module")
+def people(portraits):
+    photos = sorted(portraits.glob("*_neutral.jpg"))
+    return [
+        cv2.resize(cv2.imread(str(path))[125:550, 185:490], (180, 250), interpolation=cv2.INTER_AREA) for path in photos
+    ]
+
+
+def test_one_face_keeps_its_id_through_a_clip(clip):
+    follow = tracker().process
+    assert {tuple(ids(follow(frame))) for frame in clip} == {(0,)}
+
+
+def test_a_second_face_is_found_within_the_search_interval_and_the_larger_comes_first(head):
+    follow, small = tracker().process, cv2.resize(head, None, fx=0.6, fy=0.6)
+    assert ids(follow(collage(0, (small, 50)))) == [0]
+    assert [ids(follow(collage(index, (small, 50), (head, 500)))) for index in range(1, 17)][-1] == [1, 0]
+
+
+def test_max_faces_keeps_the_largest(head):
+    faces = tracker(max_faces=1).process(collage(0, (cv2.resize(head, None, fx=0.6, fy=0.6), 50), (head, 500)))
+    assert [face.pixels[:, 0].min() > 500 for face in faces] == [True]
+
+
+@pytest.mark.parametrize(("absent", "returns_as"), [(3, 0), (30, 1)])
+def test_a_lost_face_is_reported_at_once_and_keeps_its_id_only_briefly(head, absent, returns_as):
+    follow = tracker().process
+    follow(collage(0, (head, 300)))
+    assert not any(follow(collage(index + 1)) for index in range(absent))
+    assert ids(follow(collage(absent + 1, (head, 300))) or follow(collage(absent + 2, (head, 300)))) == [returns_as]
+
+
+def test_someone_else_in_the_same_place_gets_a_new_id(people):
+    follow = tracker().process
+    seen = [ids(follow(collage(index, (people[index // 5], 300)))) for index in range(20)]
+    assert seen == [[index // 5] for index in range(20)]
+
+
+def test_faces_that_cross_never_swap_ids(people):
+    follow, owners = tracker().process, {}
+    for index in range(75):
+        lefts = 100 + 7 * index, 620 - 7 * index
+        for face in follow(collage(index, *zip(people[:2], lefts, strict=True))):
+            if abs(lefts[0] - lefts[1]) > 100:
+                owners.setdefault(face.id, set()).add(int(np.argmin(abs(np.add(lefts, 90) - face.pixels[27, 0]))))
+    assert all(len(owner) == 1 for owner in owners.values())
+    assert set().union(*owners.values()) == {0, 1}
+
+
+def test_a_jump_back_starts_afresh_and_one_late_frame_does_not(clip):
+    follow = tracker().process
+    seen = [ids(follow(replace(clip[0], stamp=stamp))) for stamp in (10, 10.1, 3, 10.2, 10.3, 0, 0.1)]
+    assert seen == [[0], [0], [1], [0], [0], [2], [2]]
+
+
+def test_a_small_face_in_a_large_image_is_found(head):
+    canvas = np.full((1080, 1920, 3), 90, np.uint8)
+    canvas[700:775, 1500:1554] = cv2.resize(head, (54, 75), interpolation=cv2.INTER_AREA)
+    (face,) = tracker().process(Frame(canvas, 0))
+    assert np.hypot(*(face.pixels.mean(0) - (1527, 742))) < 10
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda image: Frame(np.ascontiguousarray(image[..., ::-1]), 0, rgb=True),
+        lambda image: Frame(cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), 0),
+        lambda image: Frame(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 0),
+        lambda image: Frame(image[..., 2].astype(np.uint16) ** 2 // 64, 0),
+        lambda image: Frame(image // 12, 0),
+    ],
+    ids=["rgb", "bgra", "grey", "10-bit infrared", "dim"],
+)
+def test_every_kind_of_image_gives_the_same_points(clip, convert):
+    (plain,), (other,) = (tracker().process(frame) for frame in (clip[0], convert(clip[0].image)))
+    assert np.hypot(*(plain.pixels - other.pixels).T).mean() < 2
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (2, 3000), (480, 640, 3)])
+def test_noise_and_slivers_hold_no_face(shape):
+    assert tracker().process(Frame(np.random.default_rng(0).integers(0, 256, shape, np.uint8), 0)) == []
