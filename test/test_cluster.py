@@ -1,6 +1,8 @@
 import logging
 import os
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -27,6 +29,26 @@ def test_a_task_that_kills_its_worker_fails_alone_and_the_cluster_stays_on_loopb
     assert {task.position: task.result for task in tasks} == {0: "FINE", 1: None}
     assert "worker died" in str(tasks[-1].error)
     assert os.environ == environment
+
+
+def test_ctrl_c_ends_a_busy_worker_quietly_in_a_script_without_a_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import os, signal, time\n"
+        "from facs_au.cluster import run_each\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "try:\n"
+        "    list(run_each(lambda _: print(os.getpid(), flush=True) or time.sleep(3600), [0], 'sleep'))\n"
+        "except KeyboardInterrupt:\n"
+        "    print('interrupted')\n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(
+        [sys.executable, tmp_path / "script.py"], text=True, start_new_session=True, **pipes
+    ) as script:
+        worker = int(script.stdout.readline())
+        os.killpg(script.pid, signal.SIGINT)
+        assert script.communicate() == ("interrupted\n", "")
+    assert not psutil.pid_exists(worker)
 
 
 def test_a_workers_warning_and_error_reach_the_caller(caplog):

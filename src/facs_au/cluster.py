@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
 KEPT_WARNINGS = 3  # of one task
+# A terminal sends it to the workers too, which would each print a traceback. Closing the cluster ends them.
+_IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 log = logging.getLogger(__name__)
 
 
@@ -144,9 +146,9 @@ def _client(workers: int, scheduler: str | None) -> Iterator[Any]:
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:
-        chatter = logging.getLogger("distributed")
-        stack.callback(chatter.setLevel, chatter.level)
-        chatter.setLevel(logging.CRITICAL)
+        for chatter in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(chatter.setLevel, chatter.level)
+            chatter.setLevel(logging.CRITICAL)
         if scheduler:
             try:
                 client = stack.enter_context(Client(scheduler, timeout=CONNECT_S, set_as_default=False))
@@ -164,6 +166,7 @@ def _client(workers: int, scheduler: str | None) -> Iterator[Any]:
                 dashboard_address=f"{LOOPBACK}:0",  # a health page is served even without the dashboard
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=0,
+                preload=[_IGNORE_CTRL_C],
                 silence_logs=logging.CRITICAL,
             )
             client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
