@@ -30,7 +30,7 @@ KINECT_V2 = Camera(365, 365, 256, 212)
 FRONTAL, AT_REST, EYES_SHUT = 4, 2, 5  # a real take's frame is 6 * head pose + expression
 SPLICE = [(AT_REST, 2), (EYES_SHUT, 0.2), (AT_REST, 1), (EYES_SHUT, 1.4), (AT_REST, 1), (EYES_SHUT, 3.2), (AT_REST, 1)]
 # Seconds in which a clip shows no iris. Model-labelled from the frames, after the monitor had raised alarms there.
-LIDS_DOWN = {"expressions.mp4": [(0, 3.5), (18.2, 20)]}
+LIDS_DOWN = {"expressions.mp4": [(0.3, 5.9), (18.2, 20)]}
 COLUMNS = ("Drives", "fps", "Minutes", "Blink F1", "Closures caught", "Worst duration error", "Worst PERCLOS error")
 COLUMNS += ("Yawns", "Distractions", "False alarms", "Tired or worse", "Unknown")
 
