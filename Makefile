@@ -12,7 +12,7 @@ TEST_PACKAGES := git python3-cv-bridge
 VENV := scripts/venv.sh $(PYTHON) .venv
 SOURCED := source .catkin/devel/setup.bash &&
 
-.PHONY: setup setup-test demo lint test test-install bench
+.PHONY: setup setup-test demo lint test test-install bench model
 
 setup:
 	@scripts/apt.sh $(ROS_PACKAGES)
@@ -40,3 +40,10 @@ test-install: setup-test
 
 bench: setup-test
 	$(SOURCED) .venv/bin/python benchmarks/run.py
+
+DATA ?= ../shared/data
+WORK ?= build/model
+
+model: setup
+	@$(VENV) --editable '.[appearance]'
+	scripts/model.sh $(DATA) $(WORK)

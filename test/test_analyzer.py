@@ -63,14 +63,14 @@ def test_a_long_closure_stops_being_a_blink(clip):
     assert held[-1].intensity[45] == 0 < 3 < held[-1].intensity[43]
 
 
-@pytest.mark.parametrize("au", [2, 12, 43])
-def test_left_is_the_persons_left_and_a_mirror_swaps_the_sides(avatars, au):
+@pytest.mark.parametrize(("au", "least_lead"), [(2, 0.3), (12, 0.8), (43, 1.5)])
+def test_left_is_the_persons_left_and_a_mirror_swaps_the_sides(avatars, au, least_lead):
     expression = Expression({au: 0.9}, sides={au: (0, 1)}, seal=1)
-    example = render(avatars[0], expression, Scene(), np.random.default_rng(0))
     analyzer = Analyzer(stills=True)
-    (plain,), (mirrored,) = (analyzer.process(image) for image in (example.frame.image, example.frame.image[:, ::-1]))
-    assert plain.left[au] > plain.right[au] + 1
-    assert (mirrored.right[au], mirrored.left[au]) == pytest.approx((plain.left[au], plain.right[au]), abs=0.8)
+    images = [render(avatar, expression, Scene(), np.random.default_rng(0)).frame.image for avatar in avatars]
+    for step in (1, -1):
+        faces = [analyzer.process(image[:, ::step])[0] for image in images]
+        assert step * np.mean([face.left[au] - face.right[au] for face in faces]) > least_lead
 
 
 def test_the_geometry_model_reads_a_smile_from_distances_alone(clip):

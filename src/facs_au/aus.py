@@ -10,6 +10,7 @@ class ActionUnit(NamedTuple):
     name: str
     region: str  # the part of the face that must be visible to measure it
     sided: bool = False
+    bold: bool = False  # plain to see even on a face that is turned far or partly hidden
 
 
 ACTION_UNITS = (
@@ -22,7 +23,7 @@ ACTION_UNITS = (
     ActionUnit(9, "nose wrinkler", "mouth"),
     ActionUnit(10, "upper lip raiser", "mouth"),
     ActionUnit(11, "nasolabial deepener", "mouth"),
-    ActionUnit(12, "lip corner puller", "mouth", sided=True),
+    ActionUnit(12, "lip corner puller", "mouth", sided=True, bold=True),
     ActionUnit(14, "dimpler", "mouth", sided=True),
     ActionUnit(15, "lip corner depressor", "mouth"),
     ActionUnit(16, "lower lip depressor", "mouth"),
@@ -32,12 +33,12 @@ ACTION_UNITS = (
     ActionUnit(22, "lip funneler", "mouth"),
     ActionUnit(23, "lip tightener", "mouth"),
     ActionUnit(24, "lip pressor", "mouth"),
-    ActionUnit(25, "lips part", "mouth"),
-    ActionUnit(26, "jaw drop", "mouth"),
-    ActionUnit(27, "mouth stretch", "mouth"),
+    ActionUnit(25, "lips part", "mouth", bold=True),
+    ActionUnit(26, "jaw drop", "mouth", bold=True),
+    ActionUnit(27, "mouth stretch", "mouth", bold=True),
     ActionUnit(28, "lip suck", "mouth"),
-    ActionUnit(43, "eyes closed", "eyes", sided=True),
-    ActionUnit(45, "blink", "eyes"),
+    ActionUnit(43, "eyes closed", "eyes", sided=True, bold=True),
+    ActionUnit(45, "blink", "eyes", bold=True),
 )
 AUS = tuple(unit.number for unit in ACTION_UNITS)
 SIDED_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.sided)

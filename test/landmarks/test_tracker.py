@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 
 from facs_au import Frame
+from facs_au.datasets.render.avatar import Expression
+from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.tracker import Tracker
 from facs_au.settings import load_settings
+from facs_au.sources import open_source
 
 
 def tracker(**changes):
@@ -111,3 +114,14 @@ def test_every_kind_of_image_gives_the_same_points(clip, convert):
 @pytest.mark.parametrize("shape", [(1, 1, 3), (2, 3000), (480, 640, 3)])
 def test_noise_and_slivers_hold_no_face(shape):
     assert tracker().process(Frame(np.random.default_rng(0).integers(0, 256, shape, np.uint8), 0)) == []
+
+
+def test_a_real_clip_of_lettering_holds_no_face(shared):
+    follow = tracker().process
+    assert not any(follow(frame) for frame in open_source(shared / "real" / "other" / "no_face.mp4"))
+
+
+def test_a_quick_turn_at_a_low_frame_rate_keeps_the_id(avatars):
+    follow, rng = tracker().process, np.random.default_rng(0)
+    for index, yaw in enumerate([0, 0, 0, 0, 0.25, 0.5, 0.7, 0.7, 0.35, 0]):
+        assert ids(follow(render(avatars[0], Expression(), Scene(angles=(0, yaw, 0)), rng, index / 10).frame)) == [0]

@@ -19,6 +19,7 @@ from facs_au.settings import NeutralSettings
 # frontal portraits stay under the first.
 TURN_DEGREES, SAME_PERSON = (15, 45), (0.8, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
+CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.15  # so has one whose signature leaves the recent one in a single clear frame
 MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
 
 
@@ -26,6 +27,7 @@ class _Person:
     def __init__(self, learner: RestLearner) -> None:
         self.learner, self.clock = learner, Clock()
         self.seen_s = 0.0
+        self.replaced = False
         self.required = SAME_PERSON[1]
         self._recent: np.ndarray | float = 0.0
         self._usual: np.ndarray | float = 0.0
@@ -33,20 +35,21 @@ class _Person:
     def note(self, face: Landmarks, reading: Reading, elapsed_s: float) -> None:
         if reading.signature is not None:
             seconds = elapsed_s * reading.confidence.min() ** 2
-            self.seen_s += seconds
             required = np.interp(turn_of(face), TURN_DEGREES, SAME_PERSON)
+            clear = self.seen_s > RECENT_S and reading.confidence.min() > CLEAR_VIEW
+            jumped = clear and _cosine(self._recent, reading.signature) < required - JUMP_MARGIN
+            self.seen_s += seconds
             self.required += (required - self.required) * seconds / (min(self.seen_s, USUAL_S) + 1e-9)
             self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
             self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
+            self.replaced = jumped or self.likeness(self._recent) < SAME_PERSON[1]
 
     def likeness(self, signature: np.ndarray | float | None) -> float:
-        if signature is None or not self.seen_s:
-            return 1.0
-        return float(np.dot(self._usual, signature) / (np.linalg.norm(self._usual) * np.linalg.norm(signature)))
+        return 1.0 if signature is None or not self.seen_s else _cosine(self._usual, signature)
 
-    @property
-    def replaced(self) -> bool:
-        return self.likeness(self._recent) < SAME_PERSON[1]
+
+def _cosine(first: np.ndarray | float, second: np.ndarray | float) -> float:
+    return float(np.dot(first, second) / np.sqrt(np.dot(first, first) * np.dot(second, second)))
 
 
 @dataclass

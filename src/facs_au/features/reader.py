@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS
+from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS, SIDED_AUS
 from facs_au.errors import ModelError
 from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.distances import head_shape, variation_rates
+from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.model import Part
 from facs_au.results import Landmarks
 from facs_au.rigid import rotation
@@ -19,6 +20,7 @@ TURN_DEGREES, TURN_CONFIDENCE = (30, 60), (1.0, 0.05)  # by the angle between th
 
 _REGION_OF_AU = {unit.number: REGIONS.index(unit.region) for unit in ACTION_UNITS}
 CHANNEL_REGIONS = np.array([_REGION_OF_AU[int(channel.lstrip("LR"))] for channel in CHANNELS])
+LEFT_CHANNELS, RIGHT_CHANNELS = (np.array([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS]) for side in "LR")
 POINT_REGIONS = np.full(68, REGIONS.index("mouth"))
 POINT_REGIONS[17:27], POINT_REGIONS[36:48] = REGIONS.index("brows"), REGIONS.index("eyes")
 
@@ -32,14 +34,16 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """The part holds `displacement`, how each channel moves the shape, and either the appearance network or, for
-    a geometry-only model, `activity`, an affine map from the shape."""
+    """The part holds `displacement`, how each channel moves the shape, and the appearance network with `sides`, an
+    affine map from the mesh to left less right. In place of these two, a geometry-only model has `activity`, an
+    affine map from the shape."""
 
     def __init__(self, part: Part) -> None:
         try:
             self._displacement = part["displacement"].astype(float).reshape(len(CHANNELS), SHAPE_SIZE)
             self._network = None if "activity" in part else AppearanceNetwork(part)
             self._activity = part.get("activity", np.empty(0))
+            self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if self._network else np.empty(0)
         except (KeyError, IndexError, RuntimeError, ValueError) as error:
             raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
         self.state_regions = np.r_[POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else []].astype(int)
@@ -55,6 +59,11 @@ class Reader:
             raise ModelError("this model needs images, and these landmarks come without; use the model `geometry`")
         evidence, at_rest, logits, signature = self._network(face.crop, face.descriptor)
         activity = np.maximum(evidence - at_rest, 0)
+        # The network reads both sides alike. The mesh tells which side moves more, of as much as there is to share.
+        most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
+        lean = (face.descriptor[-3 * MESH_POINTS :] @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
+        evidence[LEFT_CHANNELS] += lean
+        evidence[RIGHT_CHANNELS] -= lean
         in_view = 0.5 + 0.5 * np.tanh(logits / 2)
         return Reading(
             np.concatenate([shape, evidence]),

@@ -14,6 +14,8 @@ from facs_au.results import Features, Intensities
 from facs_au.settings import IntensitySettings
 
 UNSMOOTHED_STEP = 1.5  # a change this large passes whole, so that a blink is not flattened
+# The finer AUs are easily read into a poor view, so under this confidence they fade towards rest in proportion.
+FULL_FROM_CONFIDENCE = 0.9
 OPEN_BELOW = 1.0  # AU43
 
 
@@ -40,8 +42,9 @@ class IntensityEstimator:
         outputs = [network_of[au] for au in self.aus] + [f"{side}{au}" for side in "LR" for au in self.sided_aus]
         names = list(dict.fromkeys(outputs))
         self._bank, self._outputs = bank.select(names), [names.index(name) for name in outputs]
-        region_of = {unit.number: REGIONS.index(unit.region) for unit in ACTION_UNITS}
-        self._regions = np.array([region_of[au] for au in self.aus + 2 * self.sided_aus])
+        units = [ACTION_UNITS[AUS.index(au)] for au in self.aus + 2 * self.sided_aus]
+        self._regions = np.array([REGIONS.index(unit.region) for unit in units])
+        self._bold = np.array([unit.bold for unit in units])
         self._blink = self.aus.index(BLINK) if BLINK in self.aus else None
         self._settings, self._stills = settings, stills
         self._histories = PerFace(_History)
@@ -62,7 +65,8 @@ class IntensityEstimator:
         history.values = values
 
         confidence = face.region_confidence[self._regions]
-        shown = np.where(confidence > 0, values, np.nan).astype(np.float32)
+        trust = np.clip(confidence / FULL_FROM_CONFIDENCE, self._bold, 1)
+        shown = np.where(confidence > 0, trust * values, np.nan).astype(np.float32)
         if self._blink is not None:
             if history.closing_since is None or shown[self._blink] < OPEN_BELOW:
                 history.closing_since = stamp

@@ -22,11 +22,15 @@ CROP_DROP = 0.42  # how far its centre lies towards the chin from theirs, in the
 @dataclass(frozen=True)
 class Mesh:
     points: np.ndarray  # (478, 3) image pixels; z in the same unit, away from the camera, about 0 mid-head
-    presence: float  # 0 to 1
+    logit: float  # that the box holds a face
     embedding: np.ndarray
     box: Box  # where to look in the next frame
     crop: np.ndarray
     crop_from_image: np.ndarray
+
+    @property
+    def presence(self) -> float:
+        return 0.5 + 0.5 * math.tanh(self.logit / 2)
 
 
 class MeshFitter:
@@ -54,8 +58,7 @@ class MeshFitter:
         crop = warp(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), to_local, CROP_SIZE)
         image_from_crop = to_image[:, :2] @ to_local
         image_from_crop[:, 2] += to_image[:, 2]
-        presence = 0.5 + 0.5 * math.tanh(logit / 2)
-        return Mesh(points, presence, embedding, box_around(points), crop, cv2.invertAffineTransform(image_from_crop))
+        return Mesh(points, logit, embedding, box_around(points), crop, cv2.invertAffineTransform(image_from_crop))
 
 
 def box_around(points: np.ndarray) -> Box:

@@ -20,8 +20,12 @@ from facs_au.settings import LandmarkSettings
 
 SAME_FACE = 0.25  # boxes whose centres are nearer than this share of their size hold one face
 # Someone else has taken a face's place when its crop is this much less like the last one than it has been lately,
-# within these bounds.
+# within these bounds. A head that has turned by many degrees since may look less alike still.
 LIKENESS_DROP, LIKENESS_BOUNDS = 0.25, (0.4, 0.72)
+TURN_DEGREES, TURN_ALLOWANCE = (4, 14), (0, 0.3)
+# Lettering and patterns pass the mesh's own test, but seldom with a logit over 8, where faces have 10 to 30. To start
+# a track, the logit and the detector's score, which is worth this much logit above one half, must add up.
+START_LOGIT, SCORE_WORTH = 9.5, 20
 HINT_SCORE = 0.1  # a detection this weak starts no track, but vouches for one
 MAX_UNVOUCHED = 6  # searches in a row. The mesh can stay confident on a pattern that is no longer a face
 MISFIT_M = (0.009, 0.018)  # confidence falls from 1 to 0 as the mesh grows this unlike a head
@@ -40,7 +44,9 @@ class _Track:
     steadiness: float = 0.8  # the usual likeness of its successive crops
 
     def could_become(self, later: "_Track") -> bool:
-        return bool(self.look @ later.look >= np.clip(self.steadiness - LIKENESS_DROP, *LIKENESS_BOUNDS))
+        turned = math.degrees(math.acos(min(self.head.turn[:, 2] @ later.head.turn[:, 2], 1)))
+        least = min(max(self.steadiness - LIKENESS_DROP, LIKENESS_BOUNDS[0]), LIKENESS_BOUNDS[1])
+        return bool(self.look @ later.look >= least - np.interp(turned, TURN_DEGREES, TURN_ALLOWANCE))
 
 
 @dataclass
@@ -77,6 +83,8 @@ class Tracker:
             followed = self._search(frame, now, followed)
         kept = {track.id for track in followed}
         now.lost = [track for track in now.lost + now.tracks if track.id not in kept]
+        # A face whose place another has taken does not come back as itself.
+        now.lost = [track for track in now.lost if not _taken(track.mesh.box, followed)]
         now.tracks, now.stamp = followed, frame.stamp
         return [_landmarks(track) for track in followed]
 
@@ -147,7 +155,8 @@ class Tracker:
             if score < self._settings.min_detection_score or larger >= self._settings.max_faces or _taken(box, others):
                 continue
             track = self._fit(frame, box, rough=True)
-            if track and not _taken(track.mesh.box, others):
+            sure = track and track.mesh.logit + SCORE_WORTH * (score - 0.5) >= START_LOGIT
+            if track and sure and not _taken(track.mesh.box, others):
                 found.append(track)
         return found
 

@@ -6,13 +6,15 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from facs_au.features.distances import head_shape
-from facs_au.features.reader import Reader, feature_vectors, shapes_of
+from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, feature_vectors, shapes_of
+from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.model import Part
 from facs_au.parallel import run_all
 from facs_au.training.samples import Samples
 
 CHUNK = 1000
 SHAPE_PENALTY = 1e-7  # per sample, in square metres: about the square of the landmarks' noise
+SIDES_PENALTY, SIDES_TURN = 500, 45  # degrees; farther, one side is out of sight
 CALIBRATION_TURN = 30  # degrees; people calibrate facing the camera
 
 
@@ -38,7 +40,25 @@ def fit_shape_maps(samples: Samples, *, with_activity: bool) -> Part:
         ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
         rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
         part["activity"] = np.vstack([ridge.coef_.T, ridge.intercept_ - np.median(rough, axis=0)])
+    else:
+        part["sides"] = _fit_sides(samples)
     return part
+
+
+def _fit_sides(samples: Samples) -> np.ndarray:
+    """Per sided AU, from the frames that show it. The few that are lopsided count more."""
+    meshes = samples.descriptor[:, -3 * MESH_POINTS :].astype(np.float32)
+    spread = meshes.std(0) + 1e-4
+    sides = np.zeros((meshes.shape[1] + 1, len(LEFT_CHANNELS)), np.float32)
+    for column, left, right in zip(
+        sides.T, samples.labels.T[LEFT_CHANNELS], samples.labels.T[RIGHT_CHANNELS], strict=True
+    ):
+        rows = (np.maximum(left, right) >= 1) & (samples.turn < SIDES_TURN)
+        if rows.sum() > 1:
+            lean = (left - right)[rows]
+            ridge = Ridge(SIDES_PENALTY).fit(meshes[rows] / spread, lean, 1 + 4 * (abs(lean) > 1))
+            column[:] = np.r_[ridge.coef_ / spread, ridge.intercept_]
+    return sides
 
 
 def measure(part: Part, samples: Samples, *, calibrated_share: float, seed: int, jobs: int | None = None) -> Measured:

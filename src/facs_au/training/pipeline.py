@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from facs_au.aus import CHANNELS
+from facs_au.aus import CHANNELS, EYES_CLOSED
 from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
 from facs_au.files import read_archive, write_archive
 from facs_au.intensity.bank import RBFBank
-from facs_au.intensity.rbf import fit_networks
+from facs_au.intensity.rbf import RBFRegressor, fit_networks
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
 from facs_au.sources.source import log
 from facs_au.training.activation import fit_activation
@@ -23,6 +23,7 @@ from facs_au.training.samples import Samples, track_all
 HELD_OUT_SHARE = 1 / 7  # the appearance network does not see the first people
 MAX_FRAMES = 24_000  # for the stages after it
 CALIBRATED_SHARE = 0.6
+MAX_GAIN = 1.25
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     names = [name for name, keep in zip(CHANNELS, learnable, strict=True) if keep]
     floor = noise_floor(samples, measured)
     networks = fit_networks(measured.features, grades[:, learnable], samples.person, floor, random_state=training.seed)
+    for name, network, labels in zip(names, networks, grades[:, learnable].T, strict=True):
+        if name.lstrip("LR") == str(EYES_CLOSED):
+            _restore_scale(network, measured.features, labels)
     bank = RBFBank.from_networks(names, networks)
     intensity = np.full_like(samples.labels, np.nan)
     intensity[:, learnable] = bank.predict(measured.features)
@@ -67,6 +71,16 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
         activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
     parts = {"features": features, "intensity": bank.to_part(), "activation": activation}
     return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings)), parts)
+
+
+def _restore_scale(regressor: RBFRegressor, features: np.ndarray, labels: np.ndarray) -> None:
+    """Least squares reads an AU low wherever it is unsure, so eyes would never quite shut. For the other AUs that
+    caution is kept: it is what keeps resting faces quiet."""
+    present, network = labels > 0, regressor.network_
+    share = network.predict(features[present]) @ labels[present] / (labels[present] @ labels[present])
+    gain = 1 / np.clip(share, 1 / MAX_GAIN, 1)
+    scaled = {name: gain * getattr(network, name) for name in ("weights", "slope", "bias")}
+    regressor.network_ = network._replace(**scaled)
 
 
 def credit_of(recordings: Sequence[Recording]) -> str:
