@@ -2,7 +2,7 @@
 
 landmarks:
   max_faces: 4              # the largest ones are followed
-  min_detection_score: 0.4  # a detection below this is not tried
+  min_detection_score: 0.2  # a detection below this is not tried; the mesh has the last word on the others
   min_confidence: 0.5       # a track below this is lost
   search_interval_s: 0.5    # how often to look for more faces while some are followed
   keep_id_s: 0.5            # a face that is lost for longer comes back under a new id

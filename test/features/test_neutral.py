@@ -76,7 +76,7 @@ def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weigh
 
 
 @pytest.mark.parametrize("calibrated", [False, True])
-def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, calibrated):
+def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, calibrated, caplog):
     first, second = (
         cv2.resize(cv2.imread(str(path)), (450, 450)) for path in sorted(portraits.glob("*_neutral.jpg"))[:2]
     )
@@ -88,6 +88,8 @@ def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, c
         (after,), (alone,) = shared_seat.process(second), own_seat.process(second)
     assert after.calibration == Calibration.GUESSED
     np.testing.assert_allclose(after.intensities.intensity, alone.intensities.intensity, atol=0.1)
+    assert Calibration.FIXED not in [shared_seat.process(second)[0].calibration for _ in range(40)]
+    assert caplog.text.count("nobody in view looks like") == calibrated
 
 
 def test_a_profile_finds_its_person_again_after_an_absence(clip, rest, smile):

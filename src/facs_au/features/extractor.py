@@ -1,5 +1,6 @@
 """The feature stage: measure each face against that person's neutral face."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from facs_au.settings import NeutralSettings
 TURN_DEGREES, SAME_PERSON = (15, 45), (0.8, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
 CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.15  # so has one whose signature leaves the recent one in a single clear frame
+SURE_AFTER_S = 1.0
 MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
 
 
@@ -42,7 +44,7 @@ class _Person:
             self.required += (required - self.required) * seconds / (min(self.seen_s, USUAL_S) + 1e-9)
             self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
             self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
-            self.replaced = jumped or self.likeness(self._recent) < SAME_PERSON[1]
+            self.replaced = bool(jumped) or self.likeness(self._recent) < SAME_PERSON[1]
 
     def likeness(self, signature: np.ndarray | float | None) -> float:
         return 1.0 if signature is None or not self.seen_s else _cosine(self._usual, signature)
@@ -58,6 +60,7 @@ class _Fixed:
     state: np.ndarray
     signature: np.ndarray | None
     owner: _Person | None
+    doubted: bool = False
 
 
 class FeatureExtractor:
@@ -168,8 +171,12 @@ class FeatureExtractor:
             return fixed.owner
         likest = max(people, key=lambda person: person.likeness(fixed.signature))
         alike = likest.likeness(fixed.signature) >= likest.required
-        if alike and likest.seen_s >= 4 * RECENT_S:
-            fixed.owner = likest
+        if likest.seen_s >= SURE_AFTER_S:
+            if alike:
+                fixed.owner = likest
+            elif not fixed.doubted:
+                fixed.doubted = True
+                logging.getLogger(__name__).warning("nobody in view looks like the neutral profile, so it is not used")
         return likest if alike or likest.seen_s < MIN_EVIDENCE_S or self._stills else None
 
     def _features(self, face: Landmarks, reading: Reading, person: _Person, owner: _Person | None) -> Features:
