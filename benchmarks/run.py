@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 failed = []
-for name in ("speed", "activation", "rbf_growth", "live", "batch"):
+for name in ("speed", "rbf_growth", "live", "batch"):
     print(f"\n== {name}", flush=True)
     if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
         failed.append(name)

@@ -44,6 +44,22 @@ def timed(frames, faces):
     return seconds[1:]
 
 
+def activation_seconds(frames):
+    """Of that stage alone, in its place in the pipeline."""
+    analyzer, seconds = Analyzer(), []
+    stage = analyzer.activation.process
+
+    def watched(*arguments):
+        start, result = time.perf_counter(), stage(*arguments)
+        seconds.append(time.perf_counter() - start)
+        return result
+
+    analyzer.activation.process = watched
+    for frame in frames:
+        analyzer.process_frame(frame)
+    return seconds
+
+
 def mesh_difference(frames, theirs):
     """Mean distance from MediaPipe's points over the distance between the pupils; each follows the face itself."""
     fitter, box, shares = MeshFitter(weights.fetch() / weights.MESH.name), None, []
@@ -101,6 +117,8 @@ def main(recording=DEMO):
         print(f"{name:22}{median:6.2f}{np.median(theirs):11.2f}{ratio:7.2f}{tail:15.2f}")
     four = [Frame(np.tile(frame.image, (2, 2, 1)), frame.stamp) for frame in vga]
     print(f"four faces: {1e3 * np.median(timed(four, 4)) / medians['1280x960']:.2f} times one")
+    share = np.median(activation_seconds(vga)) / np.median(yardstick([frame.image for frame in vga])[0])
+    print(f"the activation stage: {share:.2f} of MediaPipe's time")
     difference = mesh_difference(source, yardstick([frame.image for frame in source])[1])
     print(f"mesh against MediaPipe's: {difference:.2%} of the distance between the pupils")
     print(

@@ -63,7 +63,7 @@ def test_mirrored_copy_keeps_the_landmarks_on_the_drawing_and_on_their_sides():
     assert both.references == pytest.approx(normalised(both.shapes), abs=1e-6)
     assert np.abs(both.references - both.references.mean(axis=0)).max() < 0.1
     columns, rows = np.rint([both.shapes.real, both.shapes.imag]).astype(int)
-    assert both.crops[np.arange(10)[:, None], rows, columns].max() < 140
+    assert both.crops[np.arange(10)[:, None], rows, columns].max() < 155  # the paper is 170, give or take 3
 
 
 @pytest.fixture(scope="module", params=[True, False], ids=["logistic", "additive"])

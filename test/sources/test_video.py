@@ -48,7 +48,7 @@ def test_a_cut_off_video_gives_what_it_has_and_then_says_so(tmp_path, suffix):
     assert 15 <= len(frames) <= 21
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "table.csv", "clip.mp4"])
+@pytest.mark.parametrize("name", ["notes.txt", "table.dat", "clip.mp4"])
 def test_text_is_not_a_video(tmp_path, name):
     (tmp_path / name).write_text("frame, success\n1, 1\n" * 200)
     with pytest.raises(InputError, match="not a video"):
