@@ -7,8 +7,8 @@ import numpy as np
 
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.prior import Prior
-from facs_au.activation.rbm import sigmoid
 from facs_au.activation.shapes import Placement
+from facs_au.logits import sigmoid
 
 START_PROBABILITY = 0.5
 

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)  # cannot overflow
+from facs_au.logits import sigmoid
 
 
 class RBM(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from facs_au.errors import InputError, ModelError
 from facs_au.features.profile import NeutralProfile
-from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of, turn_of
+from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of
 from facs_au.features.recording import RestRecording
 from facs_au.features.rest import RestLearner
 from facs_au.model import OWN_LANDMARKS, Model
@@ -29,22 +29,23 @@ class _Person:
     def __init__(self, learner: RestLearner) -> None:
         self.learner, self.clock = learner, Clock()
         self.seen_s = 0.0
-        self.replaced = False
         self.required = SAME_PERSON[1]
         self._recent: np.ndarray | float = 0.0
         self._usual: np.ndarray | float = 0.0
 
-    def note(self, face: Landmarks, reading: Reading, elapsed_s: float) -> None:
-        if reading.signature is not None:
-            seconds = elapsed_s * reading.confidence.min() ** 2
-            required = np.interp(turn_of(face), TURN_DEGREES, SAME_PERSON)
-            clear = self.seen_s > RECENT_S and reading.confidence.min() > CLEAR_VIEW
-            jumped = clear and _cosine(self._recent, reading.signature) < required - JUMP_MARGIN
-            self.seen_s += seconds
-            self.required += (required - self.required) * seconds / (min(self.seen_s, USUAL_S) + 1e-9)
-            self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
-            self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
-            self.replaced = bool(jumped) or self.likeness(self._recent) < SAME_PERSON[1]
+    def note(self, reading: Reading, elapsed_s: float) -> bool:
+        """Take in a frame's signature. False if the track has passed to someone else."""
+        if reading.signature is None:
+            return True
+        seconds = elapsed_s * reading.confidence.min() ** 2
+        required = np.interp(reading.turn, TURN_DEGREES, SAME_PERSON)
+        clear = self.seen_s > RECENT_S and reading.confidence.min() > CLEAR_VIEW
+        jumped = clear and _cosine(self._recent, reading.signature) < required - JUMP_MARGIN
+        self.seen_s += seconds
+        self.required += (required - self.required) * seconds / (min(self.seen_s, USUAL_S) + 1e-9)
+        self._recent = self._recent * np.exp(-seconds / RECENT_S) + seconds * reading.signature
+        self._usual = self._usual * np.exp(-seconds / USUAL_S) + seconds * reading.signature
+        return not (jumped or self.likeness(self._recent) < SAME_PERSON[1])
 
     def likeness(self, signature: np.ndarray | float | None) -> float:
         return 1.0 if signature is None or not self.seen_s else _cosine(self._usual, signature)
@@ -90,8 +91,7 @@ class FeatureExtractor:
         readings = [self._reader(face) for face in faces]
         for index, (face, reading) in enumerate(zip(faces, readings, strict=True)):
             elapsed_s = people[index].clock.tick(stamp)
-            people[index].note(face, reading, elapsed_s)
-            if people[index].replaced:
+            if not people[index].note(reading, elapsed_s):
                 people[index] = self._people.renew(face.id)
             if self._settings.adapt and not self._stills:
                 people[index].learner.update(face, reading, elapsed_s)

@@ -10,6 +10,7 @@ from facs_au.errors import ModelError
 from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.distances import head_shape, variation_rates
 from facs_au.landmarks.topology import MESH_POINTS
+from facs_au.logits import sigmoid
 from facs_au.model import Part
 from facs_au.results import Landmarks
 from facs_au.rigid import rotation
@@ -31,6 +32,7 @@ class Reading(NamedTuple):
     activity: np.ndarray  # (len(CHANNELS),) rough intensities that need no neutral face
     confidence: np.ndarray  # (len(REGIONS),)
     signature: np.ndarray | None  # unit vector, alike for one person
+    turn: float  # degrees from facing the camera
 
 
 class Reader:
@@ -49,14 +51,14 @@ class Reader:
         self.state_regions = np.r_[POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else []].astype(int)
 
     def __call__(self, face: Landmarks) -> Reading:
-        shape = head_shape(face).ravel()
-        confidence = np.full(len(REGIONS), face.confidence * np.interp(turn_of(face), TURN_DEGREES, TURN_CONFIDENCE))
+        shape, turn = head_shape(face).ravel(), turn_of(face)
+        confidence = np.full(len(REGIONS), face.confidence * np.interp(turn, TURN_DEGREES, TURN_CONFIDENCE))
         if self._network is None:
             activity = np.maximum(shape @ self._activity[:-1] + self._activity[-1], 0)
-            return Reading(shape, shape - activity @ self._displacement, activity, confidence, None)
+            return Reading(shape, shape - activity @ self._displacement, activity, confidence, None, turn)
 
         if not face.descriptor.size:
-            raise ModelError("this model needs images, and these landmarks come without; use the model `geometry`")
+            raise ModelError("this model needs images, and these landmarks come without; use the model `openface`")
         evidence, at_rest, logits, signature = self._network(face.crop, face.descriptor)
         activity = np.maximum(evidence - at_rest, 0)
         # The network reads both sides alike. The mesh tells which side moves more, of as much as there is to share.
@@ -64,13 +66,14 @@ class Reader:
         lean = (face.descriptor[-3 * MESH_POINTS :] @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
         evidence[LEFT_CHANNELS] += lean
         evidence[RIGHT_CHANNELS] -= lean
-        in_view = 0.5 + 0.5 * np.tanh(logits / 2)
+        in_view = sigmoid(logits)
         return Reading(
             np.concatenate([shape, evidence]),
             np.concatenate([shape - activity @ self._displacement, at_rest]),
             activity,
             confidence * in_view * (in_view >= HIDDEN_BELOW),
             signature / (math.sqrt(signature @ signature) + 1e-9),
+            turn,
         )
 
 

@@ -15,10 +15,9 @@ from facs_au.runtime import Network, pack
 
 INPUT_SIZE = 192
 MAP_SIZE, BOX_SIZE, BOX_MARGIN = 48, 16, 1.5
-# The last wide layer of the trunk and of the lip and eye branches. They learned from real faces, so they carry over
-# from rendered to real ones better than pixels do.
-EMBEDDING_CELLS, EMBEDDING_WIDTH = 9 + 3 * 4, 128
 
+# Each half also gives its last wide layers, as the embedding. They learned from real faces, so they carry over from
+# rendered to real ones better than pixels do.
 _TRUNK = (("input_1",), ("output_mesh", "conv_faceflag", "p_re_lu_3", "p_re_lu_17"))
 _BRANCHES = (
     ("transform_tensor_bilinear_v2", "transform_tensor_bilinear_v2_1", "transform_tensor_bilinear_v2_2"),

@@ -11,6 +11,7 @@ from facs_au.frame import Frame
 from facs_au.landmarks.attention import INPUT_SIZE, AttentionMesh
 from facs_au.landmarks.imaging import Box, cut_out, warp
 from facs_au.landmarks.topology import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS, RIGID
+from facs_au.logits import sigmoid
 from facs_au.results import CROP_SIZE
 
 MARGIN = 1.5  # the mesh learned from boxes this much larger than the face
@@ -30,7 +31,7 @@ class Mesh:
 
     @property
     def presence(self) -> float:
-        return 0.5 + 0.5 * math.tanh(self.logit / 2)
+        return float(sigmoid(np.array(self.logit)))
 
 
 class MeshFitter:

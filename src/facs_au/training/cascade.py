@@ -13,8 +13,8 @@ import numpy as np
 from facs_au.activation.cascade import START_PROBABILITY, Cascade, Regressor, Stage, relax, relax_probability
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.from_box import BoxCascade
-from facs_au.activation.rbm import sigmoid
 from facs_au.activation.shapes import Placement, normalised
+from facs_au.logits import sigmoid
 from facs_au.training.faces import Faces
 from facs_au.training.logistic import fit_logistic
 from facs_au.training.ridge import CrossRidge
