@@ -6,6 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from facs_au import Analyzer
+from facs_au.consumers.blendshapes import blendshapes
+from facs_au.consumers.driver import DriverMonitor
+from facs_au.consumers.drowsiness import Level
 from facs_au.sources.openface import Following, open_openface
 
 DEMO_BAG = Path(__file__).resolve().parents[2] / "demo" / "demo.bag"
@@ -43,6 +47,21 @@ def test_smile_and_parted_lips_follow_openfaces_own_from_its_landmarks_alone(tab
         intensity, active = numbers(ours, f"{au}_r")[found], numbers(ours, f"{au}_c")[found]
         assert np.corrcoef(intensity, numbers(theirs, f"{au}_r")[found])[0, 1] >= 0.8
         assert active[intensity >= 2].all() and not active[intensity < 0.5].any()
+
+
+def test_eyes_are_never_called_open_from_its_landmarks(command, sample):
+    path, analyzer, monitor = save(rows_of(sample)[:60]), Analyzer("openface"), DriverMonitor()
+    for frame in open_openface(path):
+        (face,) = analyzer.process_frame(frame)
+        state = monitor.process(frame.stamp, [face.track], [face.intensities])
+        assert state.level is Level.UNKNOWN and np.isnan([state.closure_left, state.closure_right]).all()
+    shapes = blendshapes(face.track, face.intensities).weights
+    assert "mouthSmileLeft" in shapes and not {"eyeBlinkLeft", "eyeBlinkRight"} & set(shapes)
+
+    done = command("run", path, "-o", "out.csv", "--events", "events.csv")
+    assert done.status == 0 and "degraded: OpenFace's landmarks do not show eye closure" in done.err[0]
+    (event,) = rows_of(Path("events.csv"))
+    assert (event["kind"], float(event["duration"])) == ("degraded", pytest.approx(frame.stamp, abs=1e-3))
 
 
 def test_the_first_versions_csv_loads_and_can_calibrate(table, command, shared):

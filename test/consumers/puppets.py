@@ -27,7 +27,7 @@ def puppet(id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=
         depth_used=True,
         crop=np.zeros((CROP_SIZE, CROP_SIZE), np.uint8),
         crop_from_image=np.eye(2, 3, dtype=np.float32),
-        descriptor=np.zeros(0, np.float32),
+        descriptor=np.zeros(1, np.float32),
     )
     face = Intensities(
         id=id,

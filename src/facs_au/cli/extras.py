@@ -10,13 +10,14 @@ import cv2
 
 from facs_au.analyzer import Face
 from facs_au.consumers.driver import DriverMonitor
+from facs_au.consumers.episodes import Kind
 from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.output import events, overlay
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.plot import Plot
 from facs_au.settings import DriverSettings
-from facs_au.sources.source import Reading
+from facs_au.sources.source import Reading, log
 
 SUFFIXES = {"video": (".mp4", ".mkv", ".mov"), "plot": (".png", ".jpg", ".jpeg", ".webp")}
 PIECE_BYTES = 1 << 20
@@ -65,6 +66,9 @@ class Extras:
         if self._monitor:
             state = self._monitor.process(reading.stamp, tracks, intensities)
             self._files["events"].write(header + events.format_events(state.events, self._first_stamp))
+            for event in state.events:
+                if event.kind is Kind.DEGRADED and event.ongoing:  # the file has no column for the reason
+                    log.warning("the driver monitor is degraded: %s", event.reason)
         if self._plot:
             self._plot.add(reading.stamp - self._first_stamp, intensities[0] if faces else None)
         if self._video:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facs_au.aus import EYES_CLOSED
-from facs_au.consumers.signals import SIDES, eye_angles, jaw_opening, weight
+from facs_au.consumers.signals import SIDES, eye_angles, jaw_opening, shows_lids, weight
 from facs_au.results import Intensities, Landmarks
 
 # Each shape is the strongest of its AUs.
@@ -50,6 +50,8 @@ class Blendshapes:
 
 def blendshapes(track: Landmarks, face: Intensities) -> Blendshapes:
     weights = {name: max(weight(face, au, side) for au in aus) for name, aus, side in _SHAPES}
+    if not shows_lids(track):
+        del weights["eyeBlinkLeft"], weights["eyeBlinkRight"]
     weights["jawOpen"] = jaw_opening(face)
     yaw, pitch = (angle / FULL_LOOK for angle in visible_gaze(track, face))
     for side, outwards in (("Left", yaw), ("Right", -yaw)):

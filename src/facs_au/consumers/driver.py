@@ -11,7 +11,7 @@ from facs_au.consumers.drowsiness import Drowsiness, Level
 from facs_au.consumers.episodes import SLACK_S, Episode, Event, Kind, Tick
 from facs_au.consumers.eyes import Eyes, both_eyes
 from facs_au.consumers.seat import Seat
-from facs_au.consumers.signals import SIDES, jaw_opening, weight
+from facs_au.consumers.signals import SIDES, jaw_opening, shows_lids, weight
 from facs_au.results import Intensities, Landmarks
 from facs_au.settings import DriverSettings, load_settings
 
@@ -87,11 +87,16 @@ class DriverMonitor:
 
     def _assess(self, tick: Tick, track: Landmarks | None, face: Intensities | None) -> DriverState:
         settings, eyes = self._settings, self._eyes
-        left, right = (weight(face, EYES_CLOSED, side, settings.min_confidence) if face else math.nan for side in SIDES)
+        if track is None or face is None:
+            left, right, unseen = math.nan, math.nan, "no driver in view"
+        elif not shows_lids(track):
+            left, right, unseen = math.nan, math.nan, "OpenFace's landmarks do not show eye closure"
+        else:
+            left, right = (weight(face, EYES_CLOSED, side, settings.min_confidence) for side in SIDES)
+            unseen = "eyes not visible"
         closure = both_eyes(left, right)
         eyes_open, slow = closure < settings.eyes.blink, self._too_slow(tick)
-        fault = "no driver in view" if face is None else "eyes not visible" if math.isnan(closure) else ""
-        fault = fault or "frame rate too low" * slow
+        fault = unseen if math.isnan(closure) else "frame rate too low" * slow
 
         events = self._fault.update(tick, bool(fault), fault) + eyes.update(tick, closure)
         events += self._yawn.update(tick, self._gapes(face))

@@ -21,6 +21,11 @@ def weight(face: Intensities, au: int, side: str = "", min_confidence: float = 0
     return min(max(float(value) / MAX_INTENSITY, 0.0), 1.0) if math.isfinite(value) else math.nan
 
 
+def shows_lids(track: Landmarks) -> bool:
+    """Another program's landmarks come without an image, and on them shut eyes read as open."""
+    return bool(track.descriptor.size)
+
+
 def jaw_opening(face: Intensities, min_confidence: float = 0.0) -> float:
     """0 to 1. AU27 begins where AU26 has reached its end, at half the jaw's travel."""
     return (weight(face, 26, "", min_confidence) + weight(face, 27, "", min_confidence)) / 2
