@@ -9,6 +9,7 @@ import pytest
 
 from facs_au.cluster import results_of, run_each
 from facs_au.errors import InputError
+from facs_au.parallel import run_all
 
 
 def test_a_task_that_kills_its_worker_fails_alone_and_the_cluster_stays_on_loopback():
@@ -53,6 +54,8 @@ def test_ctrl_c_ends_a_busy_worker_quietly_in_a_script_without_a_main_guard(tmp_
 
 def test_a_workers_warning_and_error_reach_the_caller(caplog):
     def work(item):
+        for frame in range(100):
+            logging.getLogger("facs_au.sources").warning("frame %d lacks depth", frame)
         logging.getLogger("facs_au.sources").warning("about %s", item)
         if item == "bad":
             raise InputError("it is bad")
@@ -60,6 +63,16 @@ def test_a_workers_warning_and_error_reach_the_caller(caplog):
 
     names, pids = zip(*results_of(work, ["a", "b", "c"], "words", 2), strict=True)
     assert names == ("a", "b", "c") and os.getpid() not in pids
-    assert {"about a", "about b", "about c"} <= set(caplog.messages)
+    assert {"about a", "about b", "about c"} <= set(caplog.messages) and len(caplog.messages) == 3 * (3 + 1)
     with pytest.raises(InputError, match="it is bad"):
         results_of(work, ["bad", "bad"], "words", 2)
+
+
+@pytest.mark.parametrize("spread", [run_all, results_of])
+def test_a_process_that_is_held_to_one_core_starts_no_workers(spread):
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        assert spread(lambda _: os.getpid(), range(2), "pids") == [os.getpid()] * 2
+    finally:
+        os.sched_setaffinity(0, cores)

@@ -16,12 +16,13 @@ import cv2
 from tqdm import tqdm
 
 from facs_au.errors import FacsAuError
+from facs_au.output.notices import warnings_to
+from facs_au.parallel import run_all, worker_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
-KEPT_WARNINGS = 3  # of one task
 # A terminal sends it to the workers too, which would each print a traceback. Closing the cluster ends them.
 _IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 log = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ def run_each(
     """
     if not items:
         return
-    with _client(_workers(jobs, items), scheduler) as client:
+    with _client(worker_count(jobs, items), scheduler) as client:
         yield from tqdm(_finishing(client, work, items), title, len(items), leave=False, disable=None)
 
 
@@ -57,9 +58,7 @@ def results_of(
     work: Callable[[Item], Result], items: Sequence[Item], title: str, jobs: int | None = None
 ) -> list[Result]:
     """`run_each` on this machine, in order, raising at a failure. One job needs no cluster and runs in this process."""
-    if _workers(jobs, items) <= 1:
-        from facs_au.parallel import run_all
-
+    if worker_count(jobs, items) <= 1:
         return run_all(work, items, title, 1)
     results = {}
     with closing(run_each(work, items, title, jobs=jobs)) as tasks:
@@ -70,11 +69,6 @@ def results_of(
                 raise task.error
             results[task.position] = task.result
     return [results[position] for position in range(len(items))]
-
-
-def _workers(jobs: int | None, items: Sequence[object]) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(jobs or cores or 1, len(items))
 
 
 def _finishing(client: Any, work: Callable[[Item], object], items: Sequence[Item]) -> Iterator[Finished]:
@@ -117,27 +111,11 @@ def _call(task: Callable[[], Finished]) -> Finished:
 
 def _task(work: Callable[[Item], object], position: int, item: Item) -> Finished:
     cv2.setNumThreads(0)  # the other cores have workers of their own
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    logger, heard = logging.getLogger("facs_au"), _Warnings()
-    logger.addHandler(heard)
-    try:
-        return Finished(position, work(item), warnings=heard.messages)
-    finally:
-        logger.removeHandler(heard)
-
-
-class _Warnings(logging.Handler):
-    """The first few of this thread, to go back with the task's result."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-        self._thread = threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
-        if record.thread == self._thread and len(self.messages) < KEPT_WARNINGS and message not in self.messages:
-            self.messages.append(message)
+    heard: list[str] = []
+    thread = threading.get_ident()
+    with warnings_to(lambda message, _: heard.append(message)) as handler:
+        handler.addFilter(lambda record: record.thread == thread)  # a worker may run several tasks at once
+        return Finished(position, work(item), warnings=heard)
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from facs_au.cli.console import say, showing_warnings
+from facs_au.cli.console import say, warn
 from facs_au.errors import FacsAuError
+from facs_au.output.notices import warnings_to
 
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
@@ -44,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` ends as tidily as Ctrl-C
     try:
-        with showing_warnings():
+        with warnings_to(warn):
             args = _parser(arguments[0] if arguments else "").parse_args(arguments)
             return args.run(args) or 0
     except FacsAuError as error:

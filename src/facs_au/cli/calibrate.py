@@ -6,12 +6,13 @@ from pathlib import Path
 from facs_au.cli.console import progress, say
 from facs_au.cli.options import (
     INPUT_HELP,
+    RunOptions,
     add_analyzer_arguments,
     add_source_arguments,
     refuse_overwriting,
     source_options,
 )
-from facs_au.cli.recording import RunOptions, begin
+from facs_au.cli.recording import begin
 from facs_au.errors import FacsAuError, InputError
 from facs_au.sources import open_source
 from facs_au.sources.source import frames_of

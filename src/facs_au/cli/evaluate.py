@@ -2,19 +2,22 @@
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from facs_au.analyzer import Face
 from facs_au.cli.console import progress, say
 from facs_au.cli.options import (
+    STILLS_HELP,
+    RunOptions,
     add_active_from_argument,
     add_analyzer_arguments,
     add_source_arguments,
     refuse_overwriting,
-    source_options,
+    run_options,
 )
-from facs_au.cli.recording import RunOptions, begin
+from facs_au.cli.recording import begin
 from facs_au.datasets.labels import DEFAULT_TOPIC, read_labels
 from facs_au.datasets.labels.csv_file import read_csv
 from facs_au.errors import InputError
@@ -36,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compare", **each, type=Path, metavar="CSV", help="OpenFace's output for each input, to set beside ours")
     add("-o", "--output", type=Path, default=DEFAULT_NAME, metavar="NAME", help="writes NAME.json and NAME.html")
     add("--neutral", **each, type=Path, metavar="IMAGE|PROFILE", help="each input's person at rest")
-    add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
+    add("--stills", action="store_true", help=STILLS_HELP)
     add_active_from_argument(parser)
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
@@ -56,16 +59,8 @@ def run(args: argparse.Namespace) -> None:
 
     trials = []
     for index, path in enumerate(inputs):
-        options = RunOptions(
-            source=source_options(args),
-            model=args.model,
-            settings=args.settings,
-            neutral=neutrals[index],
-            stills=args.stills,
-        )
-        trials.append(
-            _answers(path, options).trial(str(path), labels[index], person=people[index], other=others[index])
-        )
+        answers = _answers(path, replace(run_options(args), neutral=neutrals[index]))
+        trials.append(answers.trial(str(path), labels[index], person=people[index], other=others[index]))
     summary = summarise(trials, active_from=args.active_from, latency_of="in the Analyzer, decoding apart")
     files.write(summary, trials)
     print(table(summary))

@@ -4,11 +4,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 
 from facs_au.analyzer import Face
+from facs_au.cli.options import ExtraPaths
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.episodes import Kind
 from facs_au.errors import InputError
@@ -19,24 +19,7 @@ from facs_au.output.plot import Plot
 from facs_au.settings import DriverSettings
 from facs_au.sources.source import Reading, log
 
-SUFFIXES = {"video": (".mp4", ".mkv", ".mov"), "plot": (".png", ".jpg", ".jpeg", ".webp")}
 PIECE_BYTES = 1 << 20
-
-
-class ExtraPaths(NamedTuple):
-    events: Path | None = None
-    video: Path | None = None
-    plot: Path | None = None
-
-    def check(self, output: Path, *, stills: bool) -> None:
-        paths = [path.resolve() for path in (output, *self) if path]
-        if len(set(paths)) < len(paths):
-            raise InputError("-o, --events, --video and --plot each need a file of their own")
-        if stills and self.events:
-            raise InputError("--events needs frames that follow each other, and --stills says that they do not")
-        for name, suffixes in SUFFIXES.items():
-            if (path := getattr(self, name)) and path.suffix.lower() not in suffixes:
-                raise InputError(f"--{name} {path}: the name must end in one of {', '.join(suffixes)}")
 
 
 class Extras:
@@ -58,8 +41,6 @@ class Extras:
                 self._video = stack.enter_context(VideoWriter(self._scratch, overlay.WIDTH, overlay.HEIGHT))
 
     def add(self, reading: Reading, faces: Sequence[Face]) -> None:
-        if not self._files:
-            return
         header = events.HEADER if self._first_stamp is None else ""
         self._first_stamp = reading.stamp if self._first_stamp is None else self._first_stamp
         tracks, intensities, state = [face.track for face in faces], [face.intensities for face in faces], None

@@ -3,7 +3,9 @@
 import argparse
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from facs_au.errors import InputError
 from facs_au.frame import Camera
@@ -13,6 +15,51 @@ from facs_au.sources.presets import Topics
 
 DATA_HELP = "a CSV manifest, what `facs-au synth` wrote, or the folder of CK+, Bosphorus, DISFA, SEMAINE or GEMEP-FERA"
 INPUT_HELP = "a video, an image, a folder of images, a ROS 1 or ROS 2 bag, an OpenFace CSV, or a camera's number"
+STILLS_HELP = "unrelated images: nothing carries over from one to the next"
+SUFFIXES = {"video": (".mp4", ".mkv", ".mov"), "plot": (".png", ".jpg", ".jpeg", ".webp")}
+
+
+class ExtraPaths(NamedTuple):
+    """What `run` writes beside its CSV."""
+
+    events: Path | None = None
+    video: Path | None = None
+    plot: Path | None = None
+
+    def check(self, output: Path, *, stills: bool) -> None:
+        paths = [path.resolve() for path in (output, *self) if path]
+        if len(set(paths)) < len(paths):
+            raise InputError("-o, --events, --video and --plot each need a file of their own")
+        if stills and self.events:
+            raise InputError("--events needs frames that follow each other, and --stills says that they do not")
+        for name, suffixes in SUFFIXES.items():
+            if (path := getattr(self, name)) and path.suffix.lower() not in suffixes:
+                raise InputError(f"--{name} {path}: the name must end in one of {', '.join(suffixes)}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    source: SourceOptions = field(default_factory=SourceOptions)
+    model: str | Path | None = None
+    settings: Path | None = None
+    neutral: Path | None = None  # an image or a profile
+    stills: bool = False
+    extras: ExtraPaths = field(default_factory=ExtraPaths)
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    """Those that decide what the CSV holds, which `batch` has too."""
+    add = parser.add_argument
+    add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
+    add("--stills", action="store_true", help=STILLS_HELP)
+    add_analyzer_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run_options(args: argparse.Namespace) -> RunOptions:
+    return RunOptions(
+        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
+    )
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from facs_au.analyzer import Analyzer
 from facs_au.cli.console import progress
-from facs_au.cli.extras import ExtraPaths, Extras
-from facs_au.cli.options import refuse_overwriting
+from facs_au.cli.options import RunOptions, refuse_overwriting
 from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
 from facs_au.model import OPENFACE
@@ -19,15 +19,8 @@ from facs_au.sources import Source, SourceOptions, Unreadable, open_source
 from facs_au.sources.kinds import is_image
 from facs_au.sources.source import Reading, log
 
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    source: SourceOptions = field(default_factory=SourceOptions)
-    model: str | Path | None = None
-    settings: Path | None = None
-    neutral: Path | None = None  # an image or a profile
-    stills: bool = False
-    extras: ExtraPaths = field(default_factory=ExtraPaths)
+if TYPE_CHECKING:
+    from facs_au.cli.extras import Extras
 
 
 @dataclass
@@ -49,18 +42,22 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
         refuse_overwriting(path, (location, options.source.depth, options.model, options.settings, options.neutral))
     with open_source(location, options.source) as source, GrowingFile(output) as file, ExitStack() as stack:
         analyzer, readings = begin(location, source, options)
-        extras = Extras(options.extras, analyzer.settings.driver, stack)
-        outcome = Outcome(file.written_to)
+        outcome, extras = Outcome(file.written_to), None
+        if any(options.extras):
+            from facs_au.cli.extras import Extras  # a plain run starts sooner without the monitor and the pictures
+
+            extras = Extras(options.extras, analyzer.settings.driver, stack)
         try:
             _write(progress(readings, source.count) if show else readings, analyzer, file, extras, outcome)
         except (FacsAuError, KeyboardInterrupt) as cause:
             if not outcome.frames:
                 raise
             if not (source.live and isinstance(cause, KeyboardInterrupt)):  # a camera has no other end
-                extras.finish(complete=False)
-                return replace(outcome, stopped_by=cause)
-        extras.finish(complete=True)
-        file.complete()
+                outcome.stopped_by = cause
+        if extras:
+            extras.finish(complete=outcome.stopped_by is None)
+        if outcome.stopped_by is None:
+            file.complete()
         return replace(outcome, written_to=file.written_to)
 
 
@@ -73,7 +70,7 @@ def begin(location: str | Path, source: Source, options: RunOptions) -> tuple[An
 
 
 def _write(
-    readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, extras: Extras, outcome: Outcome
+    readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, extras: "Extras | None", outcome: Outcome
 ) -> None:
     start, header = 0.0, HEADER
     for number, reading in enumerate(readings, 1):
@@ -89,7 +86,8 @@ def _write(
         header = ""
         outcome.frames = number
         outcome.with_face += bool(faces)
-        extras.add(reading, faces)
+        if extras:
+            extras.add(reading, faces)
 
 
 def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from facs_au.cli import INCOMPLETE, INTERRUPTED
 from facs_au.cli.console import say
-from facs_au.cli.extras import ExtraPaths
-from facs_au.cli.options import INPUT_HELP, add_analyzer_arguments, add_source_arguments, source_options
-from facs_au.cli.recording import RunOptions, process_recording
+from facs_au.cli.options import INPUT_HELP, ExtraPaths, add_run_options, run_options
+from facs_au.cli.recording import process_recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,21 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--video", type=Path, metavar="OUT.mp4", help="the frames with landmarks, pose and a bar for each AU")
     add("--plot", type=Path, metavar="OUT.png", help="the largest face's AUs over time")
     add_run_options(parser)
-
-
-def add_run_options(parser: argparse.ArgumentParser) -> None:
-    """Those that decide what the CSV holds, which `batch` has too."""
-    add = parser.add_argument
-    add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
-    add("--stills", action="store_true", help="unrelated images: nothing carries over from one to the next")
-    add_analyzer_arguments(parser)
-    add_source_arguments(parser)
-
-
-def run_options(args: argparse.Namespace) -> RunOptions:
-    return RunOptions(
-        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
-    )
 
 
 def run(args: argparse.Namespace) -> int:

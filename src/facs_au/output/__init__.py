@@ -1,1 +1,1 @@
-"""Results as files."""
+"""Results as files, and warnings as lines."""

@@ -7,7 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from facs_au.cli.batch.folder import Entry, OutputFolder, Status
-from facs_au.cli.recording import RunOptions, process_recording
+from facs_au.cli.options import RunOptions
+from facs_au.cli.recording import process_recording
 from facs_au.errors import InputError
 from facs_au.files import revision
 from facs_au.model import OPENFACE, model_path
