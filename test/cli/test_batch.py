@@ -186,3 +186,12 @@ def test_a_fault_of_the_whole_batch_gets_one_line(command, tmp_path, arguments, 
     (tmp_path / "index.csv").touch()
     done = command("batch", clip(tmp_path / "a.mkv"), clip(tmp_path / "b.mkv"), "-o", "out", *arguments)
     assert done.status == 1 and len(done.err) == 1 and cause in done.err[0]
+
+
+def test_no_cell_of_the_index_is_a_formula_and_each_csv_is_still_found(command, tmp_path, worked_on):
+    formula, plain = clip(tmp_path / "=1+1.mkv"), clip(tmp_path / "plain.mkv")
+    command("batch", formula, "-o", "out")
+    command("batch", plain, "-o", "out", "--camera", "kinect1")
+    rows = index(tmp_path / "out")
+    assert rows[formula]["csv"].startswith("./=1+1-") and (tmp_path / "out" / rows[formula]["csv"]).is_file()
+    assert rows[plain]["problem"].startswith("'--camera")

@@ -1,11 +1,12 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from labelled_sets import SCRIPT, scripted, sitters, write
-from sources.recordings import raw, write_bag
+from sources.recordings import flat, raw, write_bag, write_video
 
 AUS = (1, 4, 12)
 HOLD = 3  # frames per expression
@@ -66,7 +67,7 @@ def test_a_lost_face_counts_against_us_even_where_nothing_is_active(shared, eval
 
 def test_inputs_of_one_person_are_resampled_together(shared, evaluate, labels, tmp_path):
     bags = [bag(tmp_path / str(n), sitters(shared)[n]) for n in range(2)]
-    two, one = (evaluate(*bags, "--labels", labels, labels, *more) for more in ((), ("--people", "A", "A")))
+    two, one = (evaluate(*bags, "--labels", labels, labels, *more) for more in ((), ("--people", "Zoë", "ZOE\u0308")))
     assert (two["people"], one["people"]) == (2, 1)
     mean = two["tools"]["facs_au"]["mean"]["mse"]
     assert mean["low"] < mean["value"] < mean["high"]
@@ -87,6 +88,13 @@ def test_a_mistake_gets_one_line_and_no_report(command, labels, tmp_path, argume
     done = command("evaluate", recording, *arguments)
     assert done.status == 1 and len(done.err) == 1 and cause in done.err[0]
     assert not list(tmp_path.glob("*.json"))
+
+
+def test_an_input_whose_name_is_not_utf8_gets_its_report_once_it_has_labels(command, evaluate, labels):
+    video = write_video(Path("clip.mkv"), [flat(0)])
+    assert "name a CSV of its labels" in command("evaluate", video).err[0]
+    report = evaluate(video.rename(os.fsdecode(b"Zo\xeb.mkv")), "--labels", labels)
+    assert report["recordings"][0]["name"] == r"Zo\xeb.mkv"
 
 
 @pytest.fixture

@@ -55,6 +55,11 @@ def test_text_in_another_encoding_keeps_people_apart(aligned):
     assert len(set(aligned("frame,person,AU1\n1,José,0\n2,Josè,2\n", "cp1252").person[:2])) == 2
 
 
+@pytest.mark.parametrize("second", ["", "ANN"])
+def test_a_name_that_is_given_once_or_in_two_cases_is_one_person(aligned, second):
+    assert set(aligned(f"frame,person,AU1\n1,Ann,0\n2,{second},2\n").person) == {"Ann"}
+
+
 def test_a_list_of_events_makes_its_aus_absent_elsewhere(aligned):
     coding = aligned("onset,offset,AU,intensity\n0,1,AU12,B\n0.5,1,12D+6,\n").coding
     assert_array_equal(of(coding.intensity, 12), [2, 4, 0, 0])

@@ -103,7 +103,7 @@ def test_gemep_leaves_the_mouth_uncoded_in_speech_and_can_name_its_people(people
     examples = examples_of(write_gemep(tmp_path, people))
     assert_array_equal(column(examples, 12), [*presence(12)[:-1], np.nan])
     assert_array_equal(column(examples, 4), presence(4))
-    write(tmp_path / "people.csv", "Recording;Person\ntrain_001;A\ntrain_002;A\n")
+    write(tmp_path / "people.csv", "Recording;Person\ntrain_001;A\ntrain_002;a\n")
     assert len({recording.family for recording in load_set(tmp_path)}) == 1
 
 
@@ -113,7 +113,7 @@ def test_a_manifest_mixes_images_videos_and_bags(people, tmp_path):
     write(tmp_path / "one.csv", "frame,AU12\n3,B\n4,D\n")
     write_bag(tmp_path, "mcap", [("/rgb", n / 10, raw(each.frame.image, "bgr8")) for n, each in enumerate(people[1])])
     write(tmp_path / "two.csv", "start,end,AU4\n0.8,0.9,4\n")
-    text = "Pilot\n\nFile;Subject;Labels;au12\n0\\3.png;Zoë;;D\ntakes/one.avi;Zoë;one.csv;\nrecording;Bo;two.csv;\n"
+    text = "Pilot\n\nFile;Subject;Labels;au12\n0\\3.png;Zoë;;D\ntakes/one.avi;ZOË;one.csv;\nrecording;Bo;two.csv;\n"
     video, bag, stills = load_set(write(tmp_path / "mixed.csv", text))
     assert video.person == stills.person != bag.person
     assert_array_equal(column(video.read(), 12), [2, 4])
@@ -121,6 +121,12 @@ def test_a_manifest_mixes_images_videos_and_bags(people, tmp_path):
     assert np.isnan(column(stills.read(), 4)).all()
     (example,) = bag.read()
     assert_array_equal(example.frame.image, people[1][8].frame.image)
+
+
+def test_a_manifests_dash_is_an_empty_cell(tmp_path):
+    bag = write_bag(tmp_path, "ros1", [("/rgb", 0, raw(np.zeros((8, 8, 3), np.uint8), "bgr8"))])
+    with pytest.raises(InputError, match="/au_labels is neither a file nor a topic"):
+        load_set(write(tmp_path / "manifest.csv", f"path,person,labels\n{bag.name},Ann,-\n"))
 
 
 def test_a_revision_follows_the_labels_and_the_files(people, tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 
 from facs_au.aus import ACTION_UNITS
 from facs_au.datasets.labels import Coding
+from facs_au.datasets.labels.codes import person_key
 from facs_au.errors import InputError
 from facs_au.evaluation import agreement
 from facs_au.evaluation.trial import Answers, Trial
@@ -27,7 +28,8 @@ def summarise(trials: Sequence[Trial], *, active_from: float, latency_of: str) -
     coded = labels.coded
     if not coded.any():
         raise InputError("none of the recording's frames is coded")
-    people, person = np.unique(np.concatenate([trial.person for trial in trials])[coded], return_inverse=True)
+    names = np.concatenate([trial.person for trial in trials])[coded]
+    people, person = np.unique(list(map(person_key, names)), return_inverse=True)
     if len(people) > MAX_PEOPLE:
         raise InputError(f"the labels name {len(people)} people, and the limit is {MAX_PEOPLE}")
     labels, draws = Coding(*(values[coded] for values in labels)), agreement.resample(len(people))

@@ -13,6 +13,7 @@ from facs_au.datasets.labels.codes import by_au
 from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.model import ModelInfo
+from facs_au.output.notices import legible
 from facs_au.sources.source import Reading, Unreadable, log
 
 OURS, OTHER = "facs_au", "OpenFace"
@@ -78,6 +79,7 @@ class AnswerLog:
         if other:
             answers[OTHER] = _answers_of(other, stamps)
         coding, named, unplaced = labels.align(stamps)
+        name, person = legible(name), legible(person or "")
         people = np.array([person or each or name for each in named])
         return Trial(name, self._model, stamps, people, coding, unplaced, answers, np.array(self._latencies))
 

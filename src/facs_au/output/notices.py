@@ -1,6 +1,7 @@
-"""The package's warnings, thinned out for people to read."""
+"""Text for people to read: the package's warnings, thinned out, and users' names for things."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,3 +41,8 @@ def warnings_to(show: Show) -> Iterator[logging.Handler]:
     finally:
         cv2.utils.logging.setLogLevel(level)
         logger.removeHandler(handler)
+
+
+def legible(text: str | bytes) -> str:
+    """A file's name or an argument need not be valid UTF-8, and a report must."""
+    return os.fsencode(text).decode(errors="backslashreplace")

@@ -12,6 +12,7 @@ import msgspec
 
 from facs_au.errors import InputError
 from facs_au.files import replacing, revision
+from facs_au.output.notices import legible
 
 MAX_STEM_BYTES = 160  # file systems allow a name 255
 INDEX_COLUMNS = ("input", "csv", "status", "frames", "with_face", "unreadable", "problem")
@@ -41,7 +42,7 @@ class Entry(msgspec.Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        recording, name, problem = (_shown(text) for text in (self.recording, self.csv, self.problem))
+        recording, name, problem = map(legible, (self.recording, self.csv, self.problem))
         if self.status is Status.FAILED:
             return f"failed: {problem}" if recording in problem else f"failed: {recording}: {problem}"
         if self.status is Status.INCOMPLETE:
@@ -49,8 +50,9 @@ class Entry(msgspec.Struct, frozen=True):
         return f"{recording}: a face in {self.with_face} of {self.frames} frames, in {name}"
 
 
-def _shown(text: bytes) -> str:
-    return text.decode(errors="backslashreplace")
+def _cell(text: bytes, guard: str) -> str:
+    """guard: goes before a text that a spreadsheet would take for a formula."""
+    return guard * text.lstrip().startswith((b"=", b"+", b"-", b"@")) + legible(text)
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,9 @@ class OutputFolder:
             table = csv.writer(file)
             table.writerow(INDEX_COLUMNS)
             for each in entries:
-                names, counts = map(_shown, (each.recording, each.csv)), (each.frames, each.with_face, each.unreadable)
-                table.writerow((*names, each.status.value, *counts, _shown(each.problem)))
+                names = legible(each.recording), _cell(each.csv, "./")
+                counts = each.frames, each.with_face, each.unreadable
+                table.writerow((*names, each.status.value, *counts, _cell(each.problem, "'")))
 
 
 def _key(recording: Path) -> str:

@@ -1,7 +1,8 @@
-"""How coders write AUs and their intensities."""
+"""How coders write AUs, their intensities and people's names."""
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -66,6 +67,12 @@ def facs_codes(text: str) -> dict[int, float]:
         if au := int(match[1]):
             codes[au] = max(codes.get(au, 0), _GRADES.get(match[2], UNGRADED))
     return codes
+
+
+@lru_cache(4096)
+def person_key(name: str) -> str:
+    """The same for "Zoë" and "ZOË", however the accent is stored, so that nobody is split in two."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def by_au(aus: Sequence[int], values: Sequence[float] | np.ndarray, otherwise: float = math.nan) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.aus import AUS
+from facs_au.datasets.labels.codes import person_key
 from facs_au.errors import InputError
 
 UNIX_TIME_FROM = 1e8  # seconds; no recording is three years long
@@ -81,8 +82,9 @@ class Labels:
                 f"no label of {self.origin} falls on a frame: its {self.axis.value} run from {self.start.min():.10g} "
                 f"to {last:.10g}, and the recording's from {places.min():.10g} to {places.max():.10g}"
             )
-        if len(names := set(self.person)) == 1:
-            person[:] = names.pop()
+        names = list(filter(None, self.person))  # a spreadsheet's merged cells save a name in their first row alone
+        if len(set(map(person_key, names))) == 1:
+            person[:] = names[0]
         return Aligned(Coding(*map(np.fmax, coding, self.otherwise)), person, unplaced)
 
     def _places(self, stamps: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from natsort import natsorted
 
+from facs_au.datasets.labels.codes import person_key
 from facs_au.datasets.labels.csv_file import PERSON
 from facs_au.errors import InputError
 from facs_au.sources.source import log
@@ -65,7 +66,7 @@ def people_of(root: Path, recordings: list[str]) -> list[str]:
         return recordings
     with open_table(found[0], _PEOPLE_HEADER) as table:
         name, person = table.find(["recording"]) or 0, table.find(PERSON) or 0
-        people = {row.cells[name].lower(): row.cells[person] for row in table.rows()}
+        people = {row.cells[name].lower(): person_key(row.cells[person]) for row in table.rows()}
     if missing := [each for each in recordings if not people.get(each.lower())]:
         raise InputError(f"{found[0]} names no person for {missing[0]}")
     return [people[each.lower()] for each in recordings]

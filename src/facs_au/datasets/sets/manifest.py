@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facs_au.datasets.labelled import Recording
 from facs_au.datasets.labels import DEFAULT_TOPIC, Coding, read_labels
+from facs_au.datasets.labels.codes import person_key
 from facs_au.datasets.labels.csv_file import PERSON, AUColumns
 from facs_au.datasets.sets.recordings import Still, as_channels, from_film, from_stills
 from facs_au.errors import InputError
@@ -30,7 +31,7 @@ def load(path: Path) -> list[Recording]:
             entry = _Entry(table, row, path.parent)
             coding, camera = Coding(*columns(row)[:, None]), entry.camera()
             try:
-                file, person, depth = entry.file(*_PATH), entry.text(*PERSON), entry.file("depth")
+                file, person, depth = entry.file(*_PATH), entry.person(), entry.file("depth")
                 if file is None or not person:
                     raise InputError("it needs a path and a person")
                 if kind_of(file) is not Kind.IMAGE:
@@ -51,29 +52,33 @@ class _Entry:
     def __init__(self, table: Table, row: Row, folder: Path) -> None:
         self._table, self._row, self._folder = table, row, folder
 
-    def text(self, *names: str) -> str:
+    def _cell(self, *names: str) -> str:
         column = self._table.find(names)
         return "" if column is None else self._row.cells[column]
 
+    def _text(self, *names: str) -> str:
+        """The manifest may have been written on Windows."""
+        text = self._cell(*names)
+        return "" if is_empty(text) else text.replace("\\", "/")
+
+    def person(self) -> str:
+        return person_key(self._cell(*PERSON))
+
     def file(self, *names: str) -> Path | None:
-        """Relative to the manifest, which may have been written on Windows."""
-        text = self.text(*names)
-        return None if is_empty(text) else self._folder / text.replace("\\", "/")
+        return self._folder / text if (text := self._text(*names)) else None
 
     def camera(self) -> Camera | None:
-        table, given = self._table, [name for name in _INTRINSICS if not is_empty(self.text(name))]
+        table, given = self._table, [name for name in _INTRINSICS if self._text(name)]
         if 0 < len(given) < len(_INTRINSICS):
             raise InputError(f"{table.origin}, line {self._row.line}, needs all of fx, fy, cx and cy, or none")
         values = [table.read(self._row, table.names.index(name), table.decimal) for name in given]
         return Camera(values[0], values[1], values[2], values[3]) if values else None
 
     def film(self, data_set: str, person: str, path: Path, camera: Camera | None, *, coded: bool) -> Recording:
-        kind, labels = kind_of(path), self.file("labels")
+        kind, labels = kind_of(path), self._text("labels")
         if kind in (Kind.OPENFACE, Kind.CAMERA):
             raise InputError(f"training needs images, and {path} holds none")
-        if coded or (labels is None and kind is not Kind.BAG):
+        if coded or (not labels and kind is not Kind.BAG):
             raise InputError(f"{path} has many frames, so name a CSV of them under `labels`, and leave the AUs empty")
-        is_file = labels is not None and (labels.suffix or labels.exists())
-        source = labels if labels and is_file else self.text("labels") or DEFAULT_TOPIC
-        options = SourceOptions(camera=camera, depth=self.file("depth"), topics=Topics(self.text("rgb_topic") or None))
-        return from_film(data_set, person, path, read_labels(source, path), options)
+        options = SourceOptions(camera=camera, depth=self.file("depth"), topics=Topics(self._text("rgb_topic") or None))
+        return from_film(data_set, person, path, read_labels(labels or DEFAULT_TOPIC, path, self._folder), options)
