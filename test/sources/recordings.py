@@ -13,6 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 
 EPOCH = 1_700_000_000
 BAG_FORMATS = ("ros1", "ros1-lz4", "ros1-bz2", "sqlite3", "mcap", "mcap-zstd")
+PACKED_FORMATS = ("sqlite3-file", "sqlite3-message", "mcap-file", "mcap-message")  # `ros2 bag --compression-mode`
 
 
 def noise(shape, dtype=np.uint8, seed=0):
@@ -96,10 +97,10 @@ def write_bag(folder, form, entries, frames=None):
         if "-" in form:
             writer.set_compression(writer.CompressionFormat[form[5:].upper()])
     else:
-        plugin = rosbag2.StoragePlugin[form.partition("-")[0].upper()]
-        writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
-        if "-" in form:
-            writer.set_compression(rosbag2.CompressionMode.STORAGE, rosbag2.CompressionFormat.ZSTD)
+        plugin, _, mode = form.upper().replace("ZSTD", "STORAGE").partition("-")
+        writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[plugin])
+        if mode:
+            writer.set_compression(rosbag2.CompressionMode[mode], rosbag2.CompressionFormat.ZSTD)
     serialize, connections = store.serialize_ros1 if is_ros1 else store.serialize_cdr, {}
     with writer:
         for index, (topic, seconds, fields) in enumerate(entries):

@@ -1,6 +1,20 @@
 import numpy as np
 import pytest
-from sources.recordings import BAG_FORMATS, EPOCH, compressed, cut, encoded, flat, info, noise, raw, rvl, write_bag
+import yaml
+from sources.recordings import (
+    BAG_FORMATS,
+    EPOCH,
+    PACKED_FORMATS,
+    compressed,
+    cut,
+    encoded,
+    flat,
+    info,
+    noise,
+    raw,
+    rvl,
+    write_bag,
+)
 
 from facs_au.errors import InputError
 from facs_au.frame import Camera
@@ -19,7 +33,7 @@ def kinect(count, shape=(48, 64, 3)):
         yield INFO, index / 30, info(500, projected_fx=480, width=shape[1], height=shape[0])
 
 
-@pytest.mark.parametrize("form", BAG_FORMATS)
+@pytest.mark.parametrize("form", BAG_FORMATS + PACKED_FORMATS)
 def test_each_bag_format_gives_the_recorded_frames(tmp_path, form):
     source = open_source(write_bag(tmp_path, form, kinect(6)))
     frames = list(source)
@@ -31,17 +45,17 @@ def test_each_bag_format_gives_the_recorded_frames(tmp_path, form):
         assert (frame.depth == 1000 + index).all() and frame.camera == Camera(480, 480, 31.5, 23.5)
 
 
-@pytest.mark.parametrize("form", ["sqlite3", "mcap"])
+@pytest.mark.parametrize("form", ["sqlite3", "mcap", "sqlite3-message"])
 def test_a_ros2_bag_opens_by_its_storage_file_and_without_its_metadata(tmp_path, form):
     folder = write_bag(tmp_path, form, kinect(3))
     (folder / "metadata.yaml").unlink()
     assert len(list(open_source(folder))) == len(list(open_source(next(folder.iterdir())))) == 3
 
 
-@pytest.mark.parametrize("form", [form for form in BAG_FORMATS if form != "sqlite3"])
+@pytest.mark.parametrize("form", BAG_FORMATS + PACKED_FORMATS)
 def test_a_cut_off_bag_gives_what_it_has_and_then_says_so(tmp_path, form):
     path = write_bag(tmp_path, form, kinect(20, (240, 320, 3)))
-    cut(next(path.glob("*.mcap")) if path.is_dir() else path, 0.6)
+    cut(next(path.glob("recording*")) if path.is_dir() else path, 0.6)
     frames = []
     with pytest.raises(InputError, match="cut off"):
         frames.extend(open_source(path))
@@ -50,23 +64,39 @@ def test_a_cut_off_bag_gives_what_it_has_and_then_says_so(tmp_path, form):
     assert frames[5].depth[0, 0] == 1005 and frames[5].camera.fx == 480
 
 
-def test_a_cut_off_database_and_a_file_that_is_no_bag_are_refused(tmp_path):
-    database = cut(next(write_bag(tmp_path, "sqlite3", kinect(20)).glob("*.db3")), 0.5)
+def test_a_database_that_is_cut_anywhere_gives_no_image_that_is_partly_zeros(tmp_path):
+    images = [noise((48, 64, 3), seed=index) for index in range(6)]
+    folder = write_bag(tmp_path, "sqlite3", [(RGB, index, raw(image, "bgr8")) for index, image in enumerate(images)])
+    database, counts = next(folder.glob("*.db3")), set()
+    whole = database.read_bytes()
+    for size in range(1, len(whole) - 4096, 1500):
+        database.write_bytes(whole[:size])
+        frames = []
+        with pytest.raises(InputError, match="cut off"):
+            frames.extend(open_source(folder))
+        np.testing.assert_array_equal([frame.image for frame in frames], images[: len(frames)])
+        counts.add(len(frames))
+    assert counts >= {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize("second", [None, b""], ids=["missing", "empty"])
+def test_a_split_bag_that_lacks_a_file_gives_the_others_and_then_says_so(tmp_path, second):
+    folder = write_bag(tmp_path, "mcap", kinect(3))
+    metadata = yaml.safe_load((folder / "metadata.yaml").read_text())
+    metadata["rosbag2_bagfile_information"]["relative_file_paths"].append("second.mcap")
+    (folder / "metadata.yaml").write_text(yaml.safe_dump(metadata))
+    if second is not None:
+        (folder / "second.mcap").write_bytes(second)
+    frames = []
+    with pytest.raises(InputError, match=r"cut off: second\.mcap"):
+        frames.extend(open_source(folder))
+    assert len(frames) == 3
+
+
+def test_a_file_that_is_no_bag_is_refused(tmp_path):
     (tmp_path / "text.bag").write_text("shopping")
-    for path in (database.parent, tmp_path / "text.bag"):
-        with pytest.raises(InputError, match="damaged"):
-            list(open_source(path))
-
-
-@pytest.mark.parametrize("form", [form for form in BAG_FORMATS if form != "sqlite3"])
-def test_a_chunk_past_the_limit_is_refused_by_its_unpacked_size(tmp_path, monkeypatch, form):
-    path = write_bag(tmp_path, form, [(RGB, 0, raw(flat(0, (1024, 1024, 3)), "bgr8"))])
-    monkeypatch.setattr("facs_au.sources.chunks.MAX_CHUNK_BYTES", 4 << 20)
-    assert len(list(open_source(path))) == 1
-    monkeypatch.setattr("facs_au.sources.chunks.MAX_CHUNK_BYTES", 2 << 20)
-    for each in (path, *path.glob("*.mcap")):
-        with pytest.raises(InputError, match="a chunk that unpacks to 3 MB, and the limit is 2 MB"):
-            open_source(each)
+    with pytest.raises(InputError, match="not a bag"):
+        open_source(tmp_path / "text.bag")
 
 
 def test_compressed_topics_and_given_intrinsics(tmp_path):

@@ -14,7 +14,7 @@ def choose(*topics, frames=None, **options):
 @pytest.mark.parametrize("name", presets())
 def test_each_driver_is_recognised_unaided(name):
     usual = load_preset(name).usual
-    assert choose(*filter(None, usual)) == usual == load_preset(name).among(usual)
+    assert choose(*filter(None, usual)) == usual
 
 
 def test_of_one_cameras_many_topics_the_rectified_and_registered_ones_win():

@@ -33,10 +33,6 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The topics of the driver with its default settings."""
         return Topics(*(names[0] if names else None for names in (self.rgb, self.depth, self.camera_info)))
 
-    def among(self, topics: Collection[str]) -> Topics:
-        """The best of the topics that exist."""
-        return Topics(*(first_present(names, topics) for names in (self.rgb, self.depth, self.camera_info)))
-
 
 def first_present(names: Iterable[str], topics: Collection[str]) -> str | None:
     """The first of `names` that is among `topics`, raw or else compressed."""

@@ -51,12 +51,16 @@ def choose_topics(
     elif named.depth != OFF:
         depth = _existing(named.depth, images, "image")
     if not named.camera_info:
-        beside = f"{_namespace(_without_transport(rgb))}/camera_info"
-        info = first_present([*(name for driver in drivers for name in driver.camera_info), beside], infos)
+        info = first_present([*(name for driver in drivers for name in driver.camera_info), info_beside(rgb)], infos)
         info = info or next((topic for topic in sorted(infos) if frame_of(topic) == frame_of(rgb)), None)
     elif named.camera_info != OFF:
         info = _existing(named.camera_info, infos, "camera_info")
     return Topics(rgb, depth, info)
+
+
+def info_beside(image: str) -> str:
+    """Where an image topic's camera_info stands by convention."""
+    return re.sub(r"[^/]*$", "camera_info", _without_transport(image), count=1)
 
 
 def _only_picture(pictures: Sequence[str], streams: Sequence[str], known: Sequence[Preset]) -> str:

@@ -1,25 +1,20 @@
-"""Reads a ROS 1 bag or an MCAP file from its start, for recordings that lack the index at their end.
+"""Reads a bag's file from its start, for recordings that lack their index or their last pages.
 
-That is how a crash, a full disk or an interrupted copy leaves them, and rosbags opens only what has an index.
+That is how a crash, a full disk or an interrupted copy leaves them, and rosbags opens only what is whole.
 """
 
-import bz2
 import io
+import sqlite3
 import struct
-import sys
 from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import lz4.frame
+from facs_au.sources.unpacking import MAX_UNPACKED_BYTES, unpack
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-MAX_RECORD_BYTES = 1 << 29
-_ROS1_MAGIC, _MCAP_MAGIC = b"#ROSBAG V2.0\n", b"\x89MCAP0\r\n"
+_ROS1_MAGIC, _MCAP_MAGIC, _SQLITE_MAGIC = b"#ROSBAG V2.0\n", b"\x89MCAP0\r\n", b"SQLite format 3\0"
 
 
 class Record(NamedTuple):
@@ -31,20 +26,32 @@ class Record(NamedTuple):
 
 def has_known_start(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(16).startswith((_ROS1_MAGIC, _MCAP_MAGIC))
+        return file.read(16).startswith((_ROS1_MAGIC, _MCAP_MAGIC, _SQLITE_MAGIC))
 
 
 def scan(path: Path) -> Iterator[Record]:
     """The messages in the order written, up to the first that is not whole."""
-    with path.open("rb") as file:
-        try:
-            if file.read(len(_MCAP_MAGIC)) == _MCAP_MAGIC:
-                yield from _mcap(file, {}, {})
-            else:
-                file.seek(len(_ROS1_MAGIC))
-                yield from _ros1(file, {})
-        except (EOFError, KeyError, OSError, RuntimeError, ValueError, struct.error, zstd.ZstdError):
-            return
+    with path.open("rb") as file, suppress(EOFError, KeyError, OSError, ValueError, struct.error, sqlite3.Error):
+        start = file.read(16)
+        if start == _SQLITE_MAGIC:
+            yield from _sqlite(path)
+        elif start.startswith(_MCAP_MAGIC):
+            file.seek(len(_MCAP_MAGIC))
+            yield from _mcap(file, {}, {})
+        else:
+            file.seek(len(_ROS1_MAGIC))
+            yield from _ros1(file, {})
+
+
+def _sqlite(path: Path) -> Iterator[Record]:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
+        database.execute("PRAGMA writable_schema = ON")  # or a file shorter than its header says is refused whole
+        rows = database.execute(
+            "SELECT name, type, timestamp, data FROM messages CROSS JOIN topics ON topics.id = topic_id"
+            " ORDER BY messages.id"
+        )
+        # SQLite fills a page that is cut with zeros, so a message is known to be whole only once the next is read.
+        yield from (Record(*row) for row, _ in pairwise(rows))
 
 
 def _ros1(file: IO[bytes], connections: dict[bytes, tuple[str, str]], in_chunk: bool = False) -> Iterator[Record]:
@@ -90,9 +97,7 @@ def _mcap(
 
 
 def _unpacked(file: IO[bytes], size: int, compression: bytes) -> IO[bytes]:
-    """A chunk as a stream, so that memory holds one record of it at a time."""
-    opener = {b"bz2": bz2.open, b"lz4": lz4.frame.open, b"zstd": zstd.open}[compression]
-    return opener(io.BytesIO(file.read(min(size, MAX_RECORD_BYTES))))
+    return io.BytesIO(unpack(compression.decode(), file.read(min(size, MAX_UNPACKED_BYTES)), partly=True))
 
 
 def _fields(header: bytes) -> dict[str, bytes]:
@@ -108,7 +113,7 @@ def _sized(file: IO[bytes]) -> bytes:
 
 
 def _take(file: IO[bytes], size: int) -> bytes:
-    data = file.read(size) if size <= MAX_RECORD_BYTES else b""
+    data = file.read(size) if size <= MAX_UNPACKED_BYTES else b""
     if len(data) < size:
         raise EOFError
     return data
