@@ -7,7 +7,8 @@ from activation.cartoons import cartoons
 from facs_au.activation.descriptor import Layout
 from facs_au.cli import main
 from facs_au.evaluation.ablation import ablation, table
-from facs_au.evaluation.posed import Frames, posed_frames
+from facs_au.evaluation.boxed import Frames
+from facs_au.evaluation.posed import posed_frames
 from facs_au.training import shape_prior
 from facs_au.training.cascade import Design
 

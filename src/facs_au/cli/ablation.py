@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facs_au.evaluation.ablation import FOLDS, ablation, table
+    from facs_au.evaluation.ablation import ablation, table
+    from facs_au.evaluation.folds import FOLDS
     from facs_au.evaluation.posed import posed_frames
     from facs_au.training.cascade import PAPER_MULTIPLIER, Design
 

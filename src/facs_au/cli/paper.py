@@ -76,7 +76,8 @@ def _intensity(args: argparse.Namespace) -> None:
 def _cjcrf(args: argparse.Namespace) -> None:
     from facs_au.evaluation import ablation
     from facs_au.evaluation import cjcrf_paper as paper
-    from facs_au.evaluation.posed import Frames
+    from facs_au.evaluation.boxed import Frames
+    from facs_au.evaluation.folds import each_person_out
     from facs_au.training.cascade import PAPER_MULTIPLIER, Design
 
     def frames_of(paths: list[Path]) -> Frames:
@@ -91,16 +92,9 @@ def _cjcrf(args: argparse.Namespace) -> None:
     if args.test:
         test = frames_of(args.test)
         summary += f" to train on, {len(test.person)} of {len(set(test.person))} to test on"
-        is_test = np.repeat([False, True], [len(frames.person), len(test.person)])
-        frames = Frames(
-            np.r_[frames.person, test.person],
-            frames.images + test.images,
-            np.r_[frames.points, test.points],
-            np.r_[frames.labels, test.labels],
-        )
-        folds = paper.across(frames, is_test)
+        frames, folds = paper.across(frames, test)
     elif args.leave_one_out:
-        summary, folds = f"{summary}, each left out in turn", paper.each_person_out(frames)
+        summary, folds = f"{summary}, each left out in turn", each_person_out(frames.person)
     if args.test or args.leave_one_out:
         table = paper.table(paper.compare(frames, folds, args.sets, design, seed=args.seed, jobs=args.jobs))
     else:

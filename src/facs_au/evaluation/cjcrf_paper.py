@@ -1,28 +1,19 @@
 """The CJCRF paper's comparisons: the full cascade from a face box, trained and scored on each of its sets of AUs."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import LeaveOneGroupOut
 
-from facs_au.activation.from_box import in_boxes
-from facs_au.activation.shapes import LANDMARKS
 from facs_au.aus import STILL_AUS
 from facs_au.errors import InputError
-from facs_au.evaluation.ablation import PAPER_AUS, detected_box
-from facs_au.evaluation.metrics import landmark_error, weighted_auc, weighted_f1
-from facs_au.evaluation.posed import Frames
+from facs_au.evaluation.boxed import AU_SETS, BoxedFaces, Frames
+from facs_au.evaluation.folds import Fold
+from facs_au.evaluation.metrics import landmark_error, merit
 from facs_au.parallel import run_all
-from facs_au.training.activation import active_labels
-from facs_au.training.cascade import Design, fit_box_cascade
-
-AU_SETS = {
-    8: (1, 2, 4, 6, 7, 12, 15, 17),
-    13: (1, 2, 4, 5, 6, 7, 9, 12, 15, 17, 24, 25, 27),
-    17: PAPER_AUS,
-}
-Fold = tuple[np.ndarray, np.ndarray]  # rows to train on, and to test on
+from facs_au.training.cascade import Design
 
 
 class Row(NamedTuple):
@@ -33,24 +24,20 @@ class Row(NamedTuple):
     auc: float
 
 
-def each_person_out(frames: Frames) -> list[Fold]:
-    if len(np.unique(frames.person)) < 3:
-        raise InputError("leaving one person out needs three people or more")
-    return list(LeaveOneGroupOut().split(frames.person, groups=frames.person))
-
-
-def across(frames: Frames, is_test: np.ndarray) -> list[Fold]:
-    if both := set(frames.person[is_test]) & set(frames.person[~is_test]):
+def across(train: Frames, test: Frames) -> tuple[Frames, list[Fold]]:
+    """The two sets as one, with the fold that parts them."""
+    if both := set(train.person) & set(test.person):
         raise InputError(f"{min(both)} is in both the training and the test set")
-    return [(np.flatnonzero(~is_test), np.flatnonzero(is_test))]
+    person, points = np.r_[train.person, test.person], np.r_[train.points, test.points]
+    frames = Frames(person, train.images + test.images, points, np.r_[train.labels, test.labels])
+    return frames, [(np.arange(len(train.person)), np.arange(len(train.person), len(person)))]
 
 
 def compare(
     frames: Frames, folds: Sequence[Fold], sizes: Sequence[int], design: Design, *, seed: int, jobs: int | None
 ) -> list[Row]:
-    rng, truth, active = np.random.default_rng(seed), frames.points[:, LANDMARKS], active_labels(frames.labels)
-    boxes = [detected_box(face, rng) for face in frames.points]
-    crops, shapes = in_boxes(frames.images, boxes, truth)
+    faces = BoxedFaces(frames, seed)
+    active = faces.active
     trained, tested = (np.concatenate(rows) for rows in zip(*folds, strict=True))
     shown = np.array(STILL_AUS)[(active[trained] == 1).any(axis=0) & (active[tested] == 1).any(axis=0)]
 
@@ -59,17 +46,9 @@ def compare(
         if not aus:
             raise InputError(f"none of the paper's {size} AUs is active in both the training and the test frames")
         labels = active[:, [STILL_AUS.index(au) for au in aus]]
-
-        def run_fold(fold: Fold) -> list[tuple[np.ndarray, np.ndarray]]:
-            train, test = fold
-            data = frames.person[train], crops[train], shapes[train], labels[train]
-            cascade = fit_box_cascade(*data, design, seed=seed)
-            return [cascade(frames.images[row], boxes[row]) for row in test]
-
-        outputs = [output for fold in run_all(run_fold, folds, f"{size} AUs", jobs) for output in fold]
-        points, scores = map(np.array, zip(*outputs, strict=True))
-        merit = weighted_f1(labels[tested], scores >= 0.5), weighted_auc(labels[tested], scores)
-        return Row(size, aus, landmark_error(points, truth[tested]), *merit)
+        answers = run_all(partial(faces.answers, active=labels, design=design), folds, f"{size} AUs", jobs)
+        points, scores = map(np.array, zip(*chain(*answers), strict=True))
+        return Row(size, aus, landmark_error(points, faces.truth[tested]), *merit(labels[tested], scores))
 
     return [score(size) for size in sizes]
 

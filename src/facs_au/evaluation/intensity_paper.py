@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GroupKFold, KFold
+from sklearn.model_selection import KFold
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
 from facs_au.aus import STILL_AUS
 from facs_au.errors import InputError
 from facs_au.evaluation.agreement import intensity_figures
+from facs_au.evaluation.folds import FOLDS, by_person
 from facs_au.intensity.pca import principal_components
 from facs_au.intensity.rbf import RBFRegressor
 from facs_au.parallel import run_all
 
-FOLDS = 5
 TAGGED_FROM = 0.5  # what rounds to grade A
 MIN_TAGGED = 2 * FOLDS
 BY_PERSON, RANDOM = "by person", "random"  # folds; the second, the paper's, trains and tests on the same people
@@ -47,13 +47,11 @@ def experiment(
     data: Measurements, split: str, *, baselines: bool, aus: Sequence[int], seed: int, jobs: int | None
 ) -> list[Result]:
     """An AU's set holds the frames that show it and the frames at rest."""
-    if (people := len(np.unique(data.person))) < FOLDS:
-        raise InputError(f"{FOLDS} folds need as many people, and {people} have been seen at rest")
+    folds = by_person(data.person, " who have been seen at rest")
     tagged = {au: data.grades[:, STILL_AUS.index(au)] >= TAGGED_FROM for au in aus}
     sets = {au: shown | data.at_rest for au, shown in tagged.items() if shown.sum() >= MIN_TAGGED}
     if not sets:
         raise InputError(f"no AU has grades in {MIN_TAGGED} frames or more, which five folds need")
-    folds = GroupKFold(FOLDS).split(data.person, groups=data.person)
     folds = folds if split == BY_PERSON else KFold(FOLDS, shuffle=True, random_state=seed).split(data.person)
     tests = [np.isin(np.arange(len(data.person)), test) for _, test in folds]
 

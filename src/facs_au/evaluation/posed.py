@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +11,7 @@ from facs_au.datasets.render import acting
 from facs_au.datasets.render.avatar import Avatar, Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.datasets.render.studio import Studio
+from facs_au.evaluation.boxed import Frames
 from facs_au.frame import Camera
 from facs_au.landmarks.imaging import to_rgb
 from facs_au.parallel import run_all
@@ -19,13 +19,6 @@ from facs_au.parallel import run_all
 APEX_WEIGHTS = (0.7, 1.0)  # of an expression's strongest movement, where 1 is grade E
 TURN_SPREAD = 0.2  # standard deviations of 3 degrees in pitch and 5 in yaw
 SIDE_PX, FOCAL_PX = 224, 700.0  # 63 pixels between the eyes
-
-
-class Frames(NamedTuple):
-    person: np.ndarray  # (n,)
-    images: list[np.ndarray]  # uint8 grey
-    points: np.ndarray  # (n, 68, 2) the true landmarks
-    labels: np.ndarray  # (n, len(CHANNELS))
 
 
 def posed_frames(rigs: Path, portraits: Path, per_person: int, *, varied: bool, seed: int, jobs: int | None) -> Frames:
