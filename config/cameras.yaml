@@ -1,5 +1,5 @@
 # The topics of each camera driver, for `camera:=` and `--camera`.
-# Each list is in order of preference: the first topic that exists is used, raw or else compressed.
+# Each list is in order of preference: the first topic that carries messages is used, raw or else compressed.
 # `rgb` is the image in which faces are found, colour or infrared. `depth` must be registered to it.
 
 kinect1:  # freenect_launch, openni_launch
@@ -13,7 +13,7 @@ kinect1:  # freenect_launch, openni_launch
     - /camera/depth_registered/image
   camera_info: [/camera/rgb/camera_info]
 
-kinect1_ir:
+kinect1_ir:  # depth needs depth_registration:=false, the default
   rgb: [/camera/ir/image_raw]
   depth: [/camera/depth/image_raw]
   camera_info: [/camera/ir/camera_info]
@@ -48,9 +48,11 @@ azure_ir:
   depth: [/depth/image_raw, /k4a/depth/image_raw]
   camera_info: [/ir/camera_info, /k4a/ir/camera_info]
 
-openni2:  # Xtion; depth needs depth_registration:=true
+openni2:  # openni2_launch, for an Xtion
   rgb: [/camera/rgb/image_raw]
-  depth: [/camera/depth_registered/image_raw]
+  depth:
+    - /camera/depth_registered/sw_registered/image_rect_raw
+    - /camera/depth_registered/image_raw  # always there, but registered only with depth_registration:=true
   camera_info: [/camera/rgb/camera_info]
 
 realsense:  # depth needs align_depth:=true; the second names are ROS 2's
@@ -58,7 +60,7 @@ realsense:  # depth needs align_depth:=true; the second names are ROS 2's
   depth: [/camera/aligned_depth_to_color/image_raw, /camera/camera/aligned_depth_to_color/image_raw]
   camera_info: [/camera/color/camera_info, /camera/camera/color/camera_info]
 
-realsense_ir:
+realsense_ir:  # needs enable_infra1:=true
   rgb: [/camera/infra1/image_rect_raw, /camera/camera/infra1/image_rect_raw]
   depth: [/camera/depth/image_rect_raw, /camera/camera/depth/image_rect_raw]
   camera_info: [/camera/infra1/camera_info, /camera/camera/infra1/camera_info]

@@ -15,8 +15,8 @@
   <arg name="single_process" default="false" doc="as in pipeline.launch"/>
 
   <param name="/use_sim_time" value="true"/>
-  <!-- Every image comes with its depth, so however busy the machine is, it is worth waiting for. -->
-  <env name="FACS_AU_DEPTH_WAIT_S" value="30"/>
+  <!-- Every image comes with its depth, which is worth a long wait, and a pause between images is no fault. -->
+  <env name="FACS_AU_REPLAY" value="true"/>
 
   <include file="$(dirname)/pipeline.launch">
     <arg name="rgb" value="replay/image"/>

@@ -14,7 +14,7 @@ import numpy as np
 import rosgraph
 import rospy
 from diagnostic_msgs.msg import DiagnosticArray
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from facs_au.aus import AUS
 from facs_au.msg import AUActivationArray, AUIntensityArray, FaceLandmarksArray
@@ -156,7 +156,7 @@ class Driver:
         self.clock = rospy.Time.now()
         self._depth_lead = rospy.Duration.from_sec(depth_lead_s)
         self._publishers = [
-            topic and rospy.Publisher(topic, kind, queue_size=1000)
+            topic and rospy.Publisher(topic, CompressedImage if "/compressed" in topic else kind, queue_size=1000)
             for topic, kind in zip(topics, (Image, Image, CameraInfo), strict=True)
         ]
 
@@ -170,6 +170,10 @@ class Driver:
     @property
     def connected(self):
         return all(publisher.get_num_connections() for publisher in filter(None, self._publishers))
+
+    @property
+    def subscribed(self):
+        return any(publisher.get_num_connections() for publisher in filter(None, self._publishers))
 
     def send(self, colour, depth, info, stamp=None):
         self.clock += PERIOD

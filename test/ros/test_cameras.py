@@ -7,8 +7,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import pytest
-from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, info_message
-from sensor_msgs.msg import CameraInfo
+from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, info_message, kinect_messages
+from sensor_msgs.msg import CameraInfo, CompressedImage
+from sources.recordings import encoded
 
 from facs_au import Analyzer, Camera
 from facs_au.ros.launching import Process
@@ -30,6 +31,7 @@ class Form:
     depth_lead_s: float = 0.0
     lens: tuple[float, ...] = ()
     padding: int = 0
+    depth_shift: tuple[int, int] = (0, 0)  # pixels, right and down
 
 
 FORMS = {
@@ -41,7 +43,7 @@ FORMS = {
         depth_size=(640, 480),
         depth_lead_s=0.012,
     ),
-    "kinect1_ir": Form("ir/image_raw depth/image_raw ir/camera_info", "/camera/", "mono16"),
+    "kinect1_ir": Form("ir/image_raw depth/image_raw ir/camera_info", "/camera/", "mono16", depth_shift=(-5, -4)),
     "kinect2": Form("image_color_rect image_depth_rect camera_info", "/kinect2/qhd/", "bgr8", (960, 540)),
     "kinect2_hd": Form("image_color_rect image_depth_rect camera_info", "/kinect2/hd/", "bgr8", (1920, 1080)),
     "kinect2_sd": Form("image_color_rect image_depth_rect camera_info", "/kinect2/sd/", "bgr8", (512, 424)),
@@ -100,6 +102,7 @@ def as_driver_sends(frame, form):
         return colour, None, CameraInfo(width=width, height=height)
     registered = cv2.resize(frame.depth, frame.image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     millimetres = view(registered, depth_size, form.lens, cv2.INTER_NEAREST)[0]
+    millimetres = np.roll(millimetres, form.depth_shift, axis=(1, 0))
     if form.hole is None:
         depth = image_message(millimetres, "16UC1", form.padding)
     else:
@@ -130,6 +133,42 @@ def test_each_drivers_form_gives_the_clean_runs_values(preset, demo_frames):
         assert np.linalg.norm(position - clean.track.position_m) < 0.01
         errors.append(np.abs(intensity.faces[0].intensity - clean.intensities.intensity))
     assert np.nanmean(errors, axis=0).max() < 0.25
+
+
+def test_a_driver_that_starts_late_is_followed_to_its_best_topics_that_are_not_silent(demo_frames):
+    frame = demo_frames[0]
+    shot, packed = (
+        kinect_messages(frame),
+        (
+            CompressedImage(
+                format="bayer_grbg8; jpeg compressed ",
+                data=encoded(".jpg", encode(frame.image[..., ::-1] if frame.rgb else frame.image, "bayer_grbg8")),
+            ),
+            CompressedImage(format="16UC1; compressedDepth png", data=bytes(12) + encoded(".png", frame.depth)),
+            None,
+        ),
+    )
+    lesser = "/camera/rgb/image_raw/compressed", "/camera/depth_registered/hw_registered/image_rect_raw/compressedDepth"
+
+    def follow(driver, messages):
+        def with_depth():
+            return any(face.depth_used for message in pipeline.landmarks[start:] for face in message.faces)
+
+        start = len(pipeline.landmarks)
+        driver.play_until(pipeline, messages, with_depth, "a face with depth")
+
+    with Driver() as best, Pipeline(single_process=True) as pipeline:
+        pipeline.logged(f"no images on {KINECT[0]}")
+        with Driver((*lesser, None)) as other:
+            follow(other, packed)
+            other.play_until(
+                pipeline, packed, lambda: f"{lesser[0]} is coming in now" in pipeline.process.output, "word"
+            )
+            best.clock = other.clock + PERIOD * 30
+            best.play_until(pipeline, shot, lambda: not other.subscribed, "the lesser topics to be left")
+        follow(best, shot)
+        status = pipeline.status("au_pipeline")
+    assert (status["rgb"], status["depth"]) == KINECT[:2]
 
 
 def test_a_misnamed_topic_is_named_beside_the_ones_that_exist():

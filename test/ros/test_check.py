@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from facs_au.ros.camera import camera_topics
 from facs_au.ros.check import main
 from facs_au.ros.options import Options
 
@@ -59,5 +58,5 @@ def test_aus_are_read_as_people_write_them(aus):
 
 @pytest.mark.parametrize("rgb", ["/head/image_raw", "/head/image_raw/compressed"])
 def test_camera_info_is_looked_for_beside_a_named_image(rgb):
-    topics = camera_topics(Options(rgb=rgb, depth="none"))
+    topics = Options(rgb=rgb, depth="none").camera_topics()
     assert (topics.rgb, topics.depth, topics.camera_info) == ((rgb,), (), ("/head/camera_info",))

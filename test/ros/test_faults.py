@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import rospy
 from diagnostic_msgs.msg import DiagnosticStatus
-from ros_rig import KINECT, PERIOD, Driver, Pipeline, kinect_messages, stalled
+from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, kinect_messages, stalled
 
+from facs_au import Analyzer
+from facs_au.msg import Calibration
+from facs_au.ros.client import calibrate
 from facs_au.ros.inbox import MAX_WAITING
 
 
@@ -157,6 +161,37 @@ def test_time_that_jumps_back_starts_everything_afresh(driver, pipeline, demo_fr
         rounds.append([message.faces[0] for message in pipeline.intensity])
     assert not {face.id for face in rounds[0]} & {face.id for face in rounds[1]}
     np.testing.assert_allclose(*([face.intensity for face in faces] for faces in rounds), atol=0.05)
+
+
+def test_faces_that_cross_leave_and_return_keep_their_own_ids_and_neutral_faces(driver, pipeline, portraits, tmp_path):
+    photos = sorted(portraits.glob("*_neutral.jpg"))[:2]
+    heads = [
+        cv2.resize(cv2.imread(str(path))[125:550, 185:490], (180, 250), interpolation=cv2.INTER_AREA) for path in photos
+    ]
+
+    def picture(lefts):
+        canvas = np.full((300, 900, 3), 90, np.uint8)
+        for head, left in zip(heads, lefts, strict=False):
+            canvas[20:270, left : left + 180] = head
+        return canvas
+
+    Analyzer().calibrate(picture([100])).save(tmp_path / "first.npz")
+    calibrate("load", str(tmp_path / "first.npz"))
+    crossing = [(100 + 10 * step, 620 - 10 * step) for step in range(53)]
+    # Then both leave, and come back in each other's places.
+    script = [crossing[0]] * 16 + crossing + [()] * 20 + [crossing[0]] * 16
+    answers = driver.play(pipeline, ((image_message(picture(lefts), "bgr8"), None, None) for lefts in script))
+    calibrate("reset")
+
+    owners, calibrated = {}, set()
+    for lefts, (landmarks, intensity) in zip(script, answers, strict=True):
+        for face, aus in zip(landmarks.faces, intensity.faces, strict=True):
+            if abs(lefts[0] - lefts[1]) > 100:
+                person = int(np.argmin(np.abs(np.add(lefts, 90) - np.reshape(face.pixels, (68, 2))[27, 0])))
+                assert owners.setdefault(face.id, person) == person
+                calibrated |= {person} if aus.calibration == Calibration.FIXED else set()
+    assert calibrated == {0}
+    assert sorted(face.calibration == Calibration.FIXED for face in answers[-1][1].faces) == [False, True]
 
 
 def test_an_image_without_a_stamp_gets_the_time_of_its_arrival(driver, pipeline, shot):

@@ -26,6 +26,7 @@ def test_the_live_nodes_give_the_commands_figures_on_the_bags_clock(demo_bag, de
     ):
         assert process.popen.wait(3 * PATIENCE_S) == 0
         print(process.output)
+        assert "no images" not in process.output
     command("evaluate", demo_bag, "--labels", tmp_path / "my labels.csv", "-o", tmp_path / "offline")
     live, offline = (json.loads((tmp_path / f"{name}.json").read_text()) for name in ("evaluation", "offline"))
     assert live["frames"] == live["labelled_frames"] == len(demo_frames)

@@ -15,8 +15,6 @@ from facs_au.analyzer import Analyzer
 from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
 from facs_au.landmarks.finder import check_source, source_of
-from facs_au.model import OPENFACE
-from facs_au.ros.camera import camera_topics
 from facs_au.ros.options import Options
 from facs_au.ros.player import open_recording
 from facs_au.ros.steps.hri import hri_messages
@@ -45,9 +43,7 @@ def _try_out(options: Options) -> None:
     elif not options.follows_csv:
         if not rosgraph.names.is_legal_name(options.openface):
             raise InputError(f"openface is a topic or a file that ends in .csv, not {options.openface!r}")
-        camera_topics(options)
-    if options.hri and options.landmarks == OPENFACE:
-        raise InputError("hri:=true needs the images, and OpenFace gives only landmarks")
+        options.camera_topics()
     if options.hri:
         hri_messages()
     if options.aus != "":

@@ -39,6 +39,11 @@ class Inbox(Generic[Item]):
                 self._keep_newest(1)
             return self._waiting.popleft()[1]
 
+    def clear(self) -> None:
+        """What is waiting does not count as dropped."""
+        with self._filled:
+            self._waiting.clear()
+
     def _keep_newest(self, count: int) -> None:
         while len(self._waiting) > count and not self._lossless:
             self._waiting.popleft()

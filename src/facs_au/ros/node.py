@@ -11,7 +11,7 @@ from facs_au.model import OPENFACE
 from facs_au.ros.health import Health
 from facs_au.ros.options import Options
 from facs_au.ros.plumbing import publish, subscriber_count, wait_until
-from facs_au.ros.streams import STREAMS, Moment, Stream
+from facs_au.ros.streams import LANDMARKS, STREAMS, Moment, Stream
 from facs_au.ros.upstream import Upstream
 
 LIVE_QUEUE = 10  # messages kept for a subscriber that is slow to read
@@ -63,8 +63,10 @@ def run(name: str, *kinds: type[Step]) -> None:
 def _serve(options: Options, kinds: Sequence[type[Step]]) -> None:
     lossless = bool(options.recording)
     health = Health(live=not lossless)
+    given = [stream for kind in kinds for stream in kind.gives]
+    # Before the networks load, so that a silent camera is reported early.
+    images = _images(options, health, given) if LANDMARKS in given else ()
     steps = [kind(options, health) for kind in kinds]
-    given = [stream for step in steps for stream in step.gives]
     needed = [stream for stream in dict.fromkeys(s for step in steps for s in step.needs) if stream not in given]
 
     # A node advertises once it is loaded and its inputs are advertised. So when the last topic of the pipeline
@@ -73,7 +75,7 @@ def _serve(options: Options, kinds: Sequence[type[Step]]) -> None:
     if upstream is not None:
         upstream.wait_for_publishers()
     outputs = {stream: _Output(stream, lossless=lossless) for stream in given}
-    for moment in upstream or _images(options, health, given):
+    for moment in upstream or images:
         for step in steps:
             step.process(moment)
             for stream in step.gives:
@@ -83,7 +85,7 @@ def _serve(options: Options, kinds: Sequence[type[Step]]) -> None:
 
 def _images(options: Options, health: Health, given: Sequence[Stream[Any]]) -> Iterable[Moment]:
     # Imported here, so that the other nodes do without the image decoders.
-    from facs_au.ros.camera import CameraInput, camera_topics
+    from facs_au.ros.camera import CameraInput
     from facs_au.ros.consumer_messages import CONSUMERS
     from facs_au.ros.openface import openface_input
     from facs_au.ros.player import Player
@@ -92,4 +94,4 @@ def _images(options: Options, health: Health, given: Sequence[Stream[Any]]) -> I
         return openface_input(options, health)
     topic = rospy.get_param("~last_topic", "")
     last = next((stream for stream in (*STREAMS, *CONSUMERS) if stream.topic == topic and stream not in given), None)
-    return Player(options, health, last) if options.recording else CameraInput(camera_topics(options), health, last)
+    return Player(options, health, last) if options.recording else CameraInput(options.camera_topics(), health, last)

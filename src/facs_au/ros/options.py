@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+import rosgraph
 import rospy
 
 from facs_au.errors import SettingsError
 from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 from facs_au.settings import Settings, load_settings
+from facs_au.sources.presets import DEFAULT_PRESET, Preset, load_preset
+from facs_au.sources.topics import OFF, info_beside
 
 NAMESPACE = "facs_au"
 Arguments = TypeVar("Arguments")
@@ -22,6 +25,12 @@ def parse_arguments(values: Mapping[str, Any], kind: type[Arguments]) -> Argumen
         return msgspec.convert({key: value for key, value in values.items() if value != ""}, kind, strict=False)
     except msgspec.ValidationError as error:
         raise SettingsError(str(error).replace("`$.", "`")) from error
+
+
+def _named(topic: str, otherwise: tuple[str, ...]) -> tuple[str, ...]:
+    if not rosgraph.names.is_legal_name(topic):
+        raise SettingsError(f"{topic!r} is not a valid topic name")
+    return () if topic == OFF else (topic,) if topic else otherwise
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -78,6 +87,16 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if not all(word.isdecimal() for word in words):
             raise SettingsError(f"aus takes AU numbers such as 6,12 and not {self.aus!r}")
         return tuple(map(int, words)) or None
+
+    def camera_topics(self) -> Preset:
+        """The preset's topics, with those that the options name in their place."""
+        preset = load_preset(self.camera or DEFAULT_PRESET)
+        if self.rgb == OFF:
+            raise SettingsError(f"depth and camera_info can be {OFF}, but not rgb")
+        infos = preset.camera_info
+        if self.rgb and not self.rgb.startswith(preset.rgb):
+            infos = (info_beside(self.rgb),)
+        return Preset(_named(self.rgb, preset.rgb), _named(self.depth, preset.depth), _named(self.camera_info, infos))
 
     def load_model(self) -> Model:
         return Model.load(self.model or (OPENFACE if self.landmarks == OPENFACE else None))
