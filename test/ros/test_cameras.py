@@ -169,6 +169,7 @@ def test_a_driver_that_starts_late_is_followed_to_its_best_topics_that_are_not_s
         follow(best, shot)
         status = pipeline.status("au_pipeline")
     assert (status["rgb"], status["depth"]) == KINECT[:2]
+    assert not any(word in pipeline.process.output for word in ("Traceback", "escalating")), "Ctrl-C ends it quietly"
 
 
 def test_a_misnamed_topic_is_named_beside_the_ones_that_exist():

@@ -4,18 +4,16 @@ roslaunch runs this while it reads the launch file, and stops with a non-zero st
 that: it either respawns for ever on a bad file, or may never be killed.
 """
 
-import json
-import sys
 from collections.abc import Sequence
 
-import msgspec
 import rosgraph
 
 from facs_au.analyzer import Analyzer
-from facs_au.errors import FacsAuError, InputError
+from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.landmarks.finder import check_source, source_of
 from facs_au.ros.options import Options
+from facs_au.ros.parameter import print_parameter
 from facs_au.ros.player import open_recording
 from facs_au.ros.steps.hri import hri_messages
 from facs_au.ros.steps.intensity import make_estimator
@@ -23,17 +21,11 @@ from facs_au.ros.steps.intensity import make_estimator
 
 def main(arguments: Sequence[str]) -> int:
     """Takes NAME=VALUE arguments, and prints the nodes' parameters."""
-    try:
-        options = Options.parse(dict(argument.split("=", 1) for argument in arguments)).with_absolute_paths()
-        _try_out(options)
-    except FacsAuError as error:
-        print(f"facs_au: {error}", file=sys.stderr)
-        return 1
-    print(json.dumps(msgspec.to_builtins(options), ensure_ascii=False))
-    return 0
+    return print_parameter(lambda: _tried_out(dict(argument.split("=", 1) for argument in arguments)))
 
 
-def _try_out(options: Options) -> None:
+def _tried_out(arguments: dict[str, str]) -> Options:
+    options = Options.parse(arguments).with_absolute_paths()
     if options.recording:
         with open_recording(options) as source:
             if (first := next(source.readings, None)) is None:
@@ -51,3 +43,4 @@ def _try_out(options: Options) -> None:
     model = options.load_model()
     check_source(model.info.landmark_source, options.landmarks)
     Analyzer(model, options.settings or None, neutral=options.neutral or None)
+    return options

@@ -23,7 +23,7 @@ from facs_au.ros.streams import Moment
 from facs_au.sources.openface import Following, open_openface
 
 DEFAULT_TOPIC = "openface2/faces"
-SILENT_S = 2.0
+SILENT_S = 1.0
 RETRY_S = 1.0
 
 

@@ -1,6 +1,5 @@
 """The node of replay_eval.launch: `facs-au evaluate` with the live nodes in the Analyzer's place."""
 
-import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from facs_au.evaluation.summary import summarise
 from facs_au.evaluation.trial import AnswerLog
 from facs_au.ros.health import Health
 from facs_au.ros.options import Options, parse_arguments
+from facs_au.ros.parameter import print_parameter
 from facs_au.ros.player import open_recording
 from facs_au.ros.replay import Replay
 from facs_au.ros.steps.intensity import make_estimator
@@ -58,16 +58,14 @@ class Job(msgspec.Struct, frozen=True):
 
 def check(arguments: Sequence[str]) -> int:
     """As `facs_au.ros.check`: takes NAME=VALUE arguments, and prints the node's parameter."""
-    try:
-        job = parse_arguments({"folder": str(Path.cwd()), **dict(each.split("=", 1) for each in arguments)}, Job)
-        job.read()
-        with open_recording(job.source):
-            pass
-    except FacsAuError as error:
-        print(f"facs_au: {error}", file=sys.stderr)
-        return 1
-    print(json.dumps(msgspec.to_builtins(job), ensure_ascii=False))
-    return 0
+    return print_parameter(lambda: _tried_out(dict(argument.split("=", 1) for argument in arguments)))
+
+
+def _tried_out(arguments: dict[str, str]) -> Job:
+    job = parse_arguments({"folder": str(Path.cwd()), **arguments}, Job)
+    job.read()
+    with open_recording(job.source):
+        return job
 
 
 def main() -> int:

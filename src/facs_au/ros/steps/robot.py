@@ -1,6 +1,5 @@
 """Landmarks and intensities in, blendshapes and joint positions out."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,11 @@ from sensor_msgs.msg import JointState
 from facs_au.consumers.blendshapes import blendshapes
 from facs_au.consumers.joint_map import EXAMPLE, load_joint_map
 from facs_au.consumers.robot import RobotFace
-from facs_au.errors import FacsAuError
 from facs_au.ros.consumer_messages import BLENDSHAPES
 from facs_au.ros.health import Health
 from facs_au.ros.node import LIVE_QUEUE, LOSSLESS_QUEUE
 from facs_au.ros.options import Options
+from facs_au.ros.parameter import print_parameter
 from facs_au.ros.plumbing import publish
 from facs_au.ros.silence import Silence
 from facs_au.ros.steps.consumer import consumer_needs
@@ -54,10 +53,9 @@ class RobotStep:
 def check_map(name: str) -> int:
     """Prints the map's absolute path for roslaunch, which stops before any node starts if the map is bad."""
     path = Path(name or EXAMPLE).expanduser().absolute()
-    try:
+
+    def tried_out() -> str:
         load_joint_map(path)
-    except FacsAuError as error:
-        print(f"facs_au: {error}", file=sys.stderr)
-        return 1
-    print(path, end="")
-    return 0
+        return str(path)
+
+    return print_parameter(tried_out)
