@@ -83,7 +83,7 @@ class Table:
         """`parse` says what is wrong with a cell by raising ValueError; the error that results says where it is."""
         try:
             return parse(row.cells[column])
-        except ValueError as error:
+        except (ValueError, OverflowError) as error:
             place = f"{self.origin}, line {row.line}, column {self.titles[column]}"
             raise InputError(f"{place}: {row.cells[column][:40]!r} {error}") from error
 
