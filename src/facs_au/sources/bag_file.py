@@ -72,7 +72,7 @@ class BagFile:
             self.types.update((record.topic, record.type) for record in islice(scan(part), _SURVEYED))
             self.counts.clear()
         if not self.types:
-            raise InputError("it is cut off before its first message" if self._lack else "it is empty")
+            raise InputError("it is cut off, and no message can be read" if self._lack else "it is empty")
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """These topics' messages, still serialised, in the order of recording. Raises where a bag breaks off."""

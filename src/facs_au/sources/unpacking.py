@@ -23,7 +23,7 @@ else:
 MAX_UNPACKED_BYTES = 1 << 29  # recorders close a chunk at about a megabyte, or after one larger message
 MAX_FILE_RATIO = 1000  # a whole file goes to disk and may be of any length; camera images shrink by less than 10
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 17  # lz4 is five times slower with a megabyte
 _OPENERS = {"bz2": bz2.open, "lz4": lz4.frame.open, "zstd": zstd.open}
 
 
