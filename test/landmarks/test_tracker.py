@@ -95,6 +95,16 @@ def test_a_small_face_in_a_large_image_is_found(head):
     assert np.hypot(*(face.pixels.mean(0) - (1527, 742))) < 10
 
 
+@pytest.mark.parametrize(("scale", "within"), [(1, 1), (0.5, 1), (0.25, 5), (0.14, 45)])
+@pytest.mark.parametrize("arrival", [5, 7])
+def test_someone_who_enters_an_empty_scene_is_found_the_sooner_the_nearer(head, scale, within, arrival):
+    follow, canvas = tracker().process, np.full((480, 640, 3), 90, np.uint8)
+    assert not any(follow(Frame(canvas, index / 30)) for index in range(arrival))
+    small = cv2.resize(head, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    canvas[200 : 200 + len(small), 400 : 400 + small.shape[1]] = small
+    assert any(follow(Frame(canvas, (arrival + index) / 30)) for index in range(within))
+
+
 @pytest.mark.parametrize(
     "convert",
     [

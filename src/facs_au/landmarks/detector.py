@@ -1,20 +1,25 @@
 """MediaPipe's full-range face detector."""
 
+import itertools
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from facs_au.frame import Frame
 from facs_au.landmarks.imaging import Box, to_rgb
 from facs_au.landmarks.mesh import MARGIN
+from facs_au.logits import sigmoid
 from facs_au.runtime import Network
 
-INPUT_SIZE, STRIDE = 192, 4
+INPUT_SIZE, STRIDE, COARSEST_STRIDE = 192, 4, 32
+GLANCE_SIZE = 128  # takes under half the time, and finds faces from about a twelfth of the longer side
 SMALLEST_TILE = 480  # pixels; in a smaller one, a face that the whole view misses is too small to measure
-_ANCHORS = (np.mgrid[: INPUT_SIZE // STRIDE, : INPUT_SIZE // STRIDE].reshape(2, -1)[::-1].T + 0.5) * STRIDE
+TILE_SHARE = 0.45  # of the image's longer side
 
 View = tuple[slice, slice]
 
@@ -24,48 +29,82 @@ class Detection(NamedTuple):
     score: float
 
 
+@lru_cache(maxsize=4)
 def views(height: int, width: int) -> list[View]:
     """The whole image, then overlapping tiles of it for faces under about a twentieth of its longer side."""
     whole = slice(0, height), slice(0, width)
-    side = int(0.45 * max(height, width))
     if max(height, width) < SMALLEST_TILE:
         return [whole]
+    longer = TILE_SHARE * max(height, width)
 
-    def spans(length: int) -> list[slice]:
-        count = 1 + max(0, math.ceil((length - side) / (0.8 * side)))
-        return [slice(start, start + side) for start in np.linspace(0, max(length - side, 0), count, dtype=int)]
+    def spans(length: int, pixels: int) -> list[slice]:
+        side = int(longer * pixels / INPUT_SIZE)
+        count = 1 + max(0, math.ceil((length - side) / max(side - 0.14 * longer, 1)))
+        return [
+            slice(start, start + side) for start in np.linspace(0, max(length - side, 0), count, dtype=int).tolist()
+        ]
 
-    return [whole, *((rows, columns) for rows in spans(height) for columns in spans(width))]
+    rows, columns = map(spans, (height, width), _input_shape(height, width))
+    return [whole, *itertools.product(rows, columns)]
+
+
+def _input_shape(height: int, width: int, size: int = INPUT_SIZE) -> tuple[int, int]:
+    """The network learned on squares, but takes any shape, and the bars beside a picture would only cost time."""
+    steps = size // COARSEST_STRIDE
+    rows, columns = (max(-(-steps * side // max(height, width)), 2) for side in (height, width))
+    return COARSEST_STRIDE * rows, COARSEST_STRIDE * columns
 
 
 class Detector:
     def __init__(self, path: Path) -> None:
-        self._network = Network(path.read_bytes())
+        graph = path.read_bytes()
+        self._networks = lru_cache(maxsize=4)(lambda shape: Network(_reshaped(graph, *shape)))
 
-    def __call__(self, frame: Frame, view: View, min_score: float) -> list[Detection]:
+    def __call__(self, frame: Frame, view: View, min_score: float, size: int = INPUT_SIZE) -> list[Detection]:
         """The faces in one view of the frame, best first."""
-        image = frame.image[view]
-        scale = INPUT_SIZE / max(image.shape[:2])
+        image, shape = frame.image[view], _input_shape(frame.image.shape[0], frame.image.shape[1], size)
+        scale = min(shape[0] / image.shape[0], shape[1] / image.shape[1])
         height, width = (max(1, round(side * scale)) for side in image.shape[:2])
         # Two halvings average enough pixels, at a fraction of the cost of averaging them all.
         small = cv2.resize(cv2.resize(image, (2 * width, 2 * height)), (width, height))
-        top, left = (INPUT_SIZE - height) // 2, (INPUT_SIZE - width) // 2
-        canvas = np.full((1, INPUT_SIZE, INPUT_SIZE, 3), -1, np.float32)
+        top, left = (shape[0] - height) // 2, (shape[1] - width) // 2
+        canvas = np.full((1, *shape, 3), -1, np.float32)
         rgb = to_rgb(small, frame.rgb, metered=small[::3, ::3])
         canvas[0, top : top + height, left : left + width] += rgb * np.float32(2 / 255)
-        offsets, logits = self._network(canvas)
+        offsets, logits = self._networks(shape)(canvas)
 
-        scores = 1 / (1 + np.exp(-logits.ravel().clip(-50, 50)))
+        scores = sigmoid(logits.ravel())
         hits = np.flatnonzero(scores > min_score)
         hits = hits[np.argsort(-scores[hits])]
         # Per hit: the centre, the size, and the right and left eye.
         found, scores = offsets[0, hits, :8].reshape(-1, 4, 2) / scale, scores[hits]
-        found[:, [0, 2, 3]] += ((_ANCHORS[hits] - (left, top)) / scale + (view[1].start, view[0].start))[:, None]
+        anchors = (np.stack(np.divmod(hits, shape[1] // STRIDE)[::-1], axis=1) + 0.5) * STRIDE
+        found[:, [0, 2, 3]] += ((anchors - (left, top)) / scale + (view[1].start, view[0].start))[:, None]
         detections = []
         while len(found):
             same = np.hypot(*(found[:, 0] - found[0, 0]).T) <= 0.5 * abs(found[0, 1].max())
-            centre, size, right_eye, left_eye = np.average(found[same], axis=0, weights=scores[same])
+            centre, sides, right_eye, left_eye = (scores[same] @ found[same].reshape(-1, 8)).reshape(4, 2) / scores[
+                same
+            ].sum()
             angle = math.atan2(*(left_eye - right_eye)[::-1])
-            detections.append(Detection(Box(centre[0], centre[1], MARGIN * size.max(), angle), float(scores[0])))
+            detections.append(Detection(Box(centre[0], centre[1], MARGIN * sides.max(), angle), float(scores[0])))
             found, scores = found[~same], scores[~same]
         return detections
+
+
+def _reshaped(graph: bytes, height: int, width: int) -> bytes:
+    """The graph for another input. The runtime works out every shape but those that stand in constants."""
+    content = bytearray(graph)  # its arrays are views, and are changed in place
+    model = schema.Model.GetRootAs(content)
+    whole = model.Subgraphs(0)
+    whole.Tensors(whole.Inputs(0)).ShapeAsNumpy()[1:3] = height, width
+    kinds = [model.OperatorCodes(code).DeprecatedBuiltinCode() for code in range(model.OperatorCodesLength())]
+    for operator in map(whole.Operators, range(whole.OperatorsLength())):
+        kind = kinds[operator.OpcodeIndex()]
+        if kind in (schema.BuiltinOperator.RESIZE_BILINEAR, schema.BuiltinOperator.RESHAPE):
+            shape = model.Buffers(whole.Tensors(operator.Inputs(1)).Buffer()).DataAsNumpy().view("<i4")
+            if kind == schema.BuiltinOperator.RESHAPE:
+                shape[1] = -1
+            else:
+                shape[:] = shape * (height, width) // INPUT_SIZE
+    return bytes(content)

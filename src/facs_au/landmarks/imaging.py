@@ -1,5 +1,6 @@
 """Cut a face out of any kind of frame, and convert only that."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -21,7 +22,7 @@ class Box(NamedTuple):
 
     def to_image(self, pixels: int) -> np.ndarray:
         """(2, 3) affine map from a cut-out of `pixels` a side, whose edges are at 0 and `pixels`, to the image."""
-        cos, sin = np.cos(self.angle) * self.size, np.sin(self.angle) * self.size
+        cos, sin = math.cos(self.angle) * self.size, math.sin(self.angle) * self.size
         return np.array([
             [cos / pixels, -sin / pixels, self.x - (cos - sin) / 2],
             [sin / pixels, cos / pixels, self.y - (sin + cos) / 2],
@@ -29,7 +30,7 @@ class Box(NamedTuple):
 
     def overlaps(self, other: "Box", share: float) -> bool:
         """Whether the centres are nearer than this share of the larger box."""
-        return bool(np.hypot(self.x - other.x, self.y - other.y) < share * max(self.size, other.size))
+        return bool(math.hypot(self.x - other.x, self.y - other.y) < share * max(self.size, other.size))
 
 
 def warp(image: np.ndarray, to_source: np.ndarray, pixels: int) -> np.ndarray:

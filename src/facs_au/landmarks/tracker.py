@@ -9,10 +9,11 @@ import numpy as np
 
 from facs_au.frame import Frame
 from facs_au.landmarks import weights
-from facs_au.landmarks.detector import Detection, Detector, views
+from facs_au.landmarks.detector import GLANCE_SIZE, INPUT_SIZE, Detection, Detector, views
 from facs_au.landmarks.geometry import Head, HeadSolver
 from facs_au.landmarks.imaging import Box
 from facs_au.landmarks.mesh import Mesh, MeshFitter
+from facs_au.landmarks.refusals import Refusals
 from facs_au.landmarks.topology import to_68
 from facs_au.results import Landmarks
 from facs_au.rigid import angles_of
@@ -58,6 +59,7 @@ class _Timeline:
     tracks: list[_Track] = field(default_factory=list)
     lost: list[_Track] = field(default_factory=list)
     searches: int = 0
+    refusals: Refusals = field(default_factory=Refusals)
 
 
 class Tracker:
@@ -129,17 +131,21 @@ class Tracker:
     def _search(self, frame: Frame, now: _Timeline, followed: list[_Track]) -> list[_Track]:
         """Look at every view until a face shows in a first frame, and at one view in later ones."""
         whole, *tiles = views(*frame.image.shape[:2])
-        first = now.searches == 0
-        now.searches, now.searched = now.searches + 1, frame.stamp
-        if tiles and not first and now.searches % 3 == 0 and len(followed) == len(now.tracks):
-            view = tiles[now.searches // 3 % len(tiles)]
-        else:
-            view = whole
-        detections = self._detector(frame, view, min(HINT_SCORE, self._settings.min_detection_score))
+        first, turn = now.searches == 0, now.searches + 1
+        now.searches, now.searched = turn, frame.stamp
+        view, size = whole, INPUT_SIZE
+        empty = not (first or now.tracks or now.lost)
+        rounds, step = divmod(turn, 5 if empty else 3)
+        if tiles and step == 0 and len(followed) == len(now.tracks):
+            view = tiles[rounds % len(tiles)]
+        elif empty and step in (1, 2, 4):  # an empty scene is searched in every frame, so mostly at a glance
+            size = GLANCE_SIZE
+        least = self._settings.min_detection_score
+        detections = self._detector(frame, view, min(HINT_SCORE, least) if followed else least, size)
         followed = [track for track in (_vouch(track, detections) for track in followed) if track]
         found = self._start(frame, detections, followed)
         if first and not found:
-            detections = [hit for tile in tiles for hit in self._detector(frame, tile, HINT_SCORE)]
+            detections = [hit for tile in tiles for hit in self._detector(frame, tile, least)]
             found = self._start(frame, detections, [])
 
         tracks = _largest_first(followed + found)[: self._settings.max_faces]
@@ -148,14 +154,17 @@ class Tracker:
 
     def _start(self, frame: Frame, detections: list[Detection], followed: list[_Track]) -> list[_Track]:
         found: list[_Track] = []
-        for box, score in sorted(detections, key=lambda detection: -detection.box.size):
-            others = followed + found
+        for detection in sorted(detections, key=lambda detection: -detection.box.size):
+            (box, score), others = detection, followed + found
             # A full house gives way only to a clearly larger face, so that two of a size do not take turns.
             larger = sum(1.3 * track.mesh.box.size > box.size for track in others)
             if score < self._settings.min_detection_score or larger >= self._settings.max_faces or _taken(box, others):
                 continue
+            if not self._now.refusals.worth_trying(detection, frame.stamp):
+                continue
             track = self._fit(frame, box, rough=True)
             sure = track and track.mesh.logit + SCORE_WORTH * (score - 0.5) >= START_LOGIT
+            self._now.refusals.note(detection, frame.stamp, refused=not sure)
             if track and sure and not _taken(track.mesh.box, others):
                 found.append(track)
         return found
