@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
@@ -21,7 +21,7 @@ from facs_au.landmarks.mesh import MeshFitter, box_around
 from facs_au.sources import open_source
 
 DEMO = Path(__file__).resolve().parents[1] / "demo" / "demo.bag"
-FRAMES, ROUNDS = 90, 3
+FRAMES, ROUNDS = 90, 7
 
 
 def fitted(frame, width, height, *, depth=False):
@@ -92,40 +92,54 @@ def command(recording):
     return (time.perf_counter() - start) / inside, first, peak_kb / 1024
 
 
+def video_of(frames, count, path):
+    """The frames forwards and backwards, for as long as it takes."""
+    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"mp4v"), 30, frames[0].image.shape[1::-1])
+    for frame in islice(cycle(frames + frames[::-1]), count):
+        writer.write(frame.image)
+    writer.release()
+    return path
+
+
+def analyzer_table(source, yardstick):
+    """Each ratio is the median over short rounds, so that a change in the machine's pace meets both sides."""
+    vga, large = ([fitted(frame, *size) for frame in source] for size in ((640, 480), (1280, 960)))
+    with_depth = [fitted(frame, 1280, 960, depth=True) for frame in islice(open_source(DEMO), FRAMES)]
+    cases = {
+        "640x480": (vga, 1),
+        "1280x960": (large, 1),
+        "1280x960 with depth": (with_depth, 1),
+        "1920x1080": ([fitted(frame, 1920, 1080) for frame in source], 1),
+        "no face": ([Frame(cv2.resize(frame.image[:60, :80], (640, 480)), frame.stamp) for frame in vga], 0),
+    }
+    print(f"{'':22}{'ms':>6}{'MediaPipe':>11}{'ratio':>7}{'of the means':>14}{'99th / median':>15}")
+    for name, (frames, faces) in cases.items():
+        rounds = [(timed(frames, faces), yardstick([frame.image for frame in frames])[0][1:]) for _ in range(ROUNDS)]
+        ours, theirs = 1e3 * np.array(rounds).swapaxes(0, 1)
+        ratio, means = (np.median(middle(ours, 1) / middle(theirs, 1)) for middle in (np.median, np.mean))
+        tail = np.median(np.percentile(ours, 99, axis=1) / np.median(ours, 1))
+        print(f"{name:22}{np.median(ours):6.2f}{np.median(theirs):11.2f}{ratio:7.2f}{means:14.2f}{tail:15.2f}")
+    four = [Frame(np.tile(frame.image, (2, 2, 1)), frame.stamp) for frame in vga]
+    ratios = [np.median(timed(four, 4)) / np.median(timed(large, 1)) for _ in range(ROUNDS)]
+    print(f"four faces: {np.median(ratios):.2f} times one")
+    share = np.median(activation_seconds(vga)) / np.median(yardstick([frame.image for frame in vga])[0])
+    print(f"the activation stage: {share:.2f} of MediaPipe's time")
+
+
 def main(recording=DEMO):
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     cv2.setNumThreads(0)
     yardstick, source = Yardstick(), list(islice(open_source(recording), FRAMES))
-    vga = [fitted(frame, 640, 480) for frame in source]
-    cases = {
-        "640x480": (vga, 1),
-        "1280x960": ([fitted(frame, 1280, 960) for frame in source], 1),
-        "1280x960 with depth": (
-            [fitted(frame, 1280, 960, depth=True) for frame in islice(open_source(DEMO), FRAMES)],
-            1,
-        ),
-        "1920x1080": ([fitted(frame, 1920, 1080) for frame in source], 1),
-        "no face": ([Frame(cv2.resize(frame.image[:60, :80], (640, 480)), frame.stamp) for frame in vga], 0),
-    }
-    print(f"{'':22}{'ms':>6}{'MediaPipe':>11}{'ratio':>7}{'99th / median':>15}")
-    medians = {}
-    for name, (frames, faces) in cases.items():
-        rounds = [(timed(frames, faces), yardstick([frame.image for frame in frames])[0][1:]) for _ in range(ROUNDS)]
-        ours, theirs = (1e3 * np.concatenate(each) for each in zip(*rounds, strict=True))
-        medians[name] = median = np.median(ours)
-        ratio, tail = median / np.median(theirs), np.percentile(ours, 99) / median
-        print(f"{name:22}{median:6.2f}{np.median(theirs):11.2f}{ratio:7.2f}{tail:15.2f}")
-    four = [Frame(np.tile(frame.image, (2, 2, 1)), frame.stamp) for frame in vga]
-    print(f"four faces: {1e3 * np.median(timed(four, 4)) / medians['1280x960']:.2f} times one")
-    share = np.median(activation_seconds(vga)) / np.median(yardstick([frame.image for frame in vga])[0])
-    print(f"the activation stage: {share:.2f} of MediaPipe's time")
+    analyzer_table(source, yardstick)
     difference = mesh_difference(source, yardstick([frame.image for frame in source])[1])
     print(f"mesh against MediaPipe's: {difference:.2%} of the distance between the pupils")
-    print(
-        "facs-au run: {:.2f} times decoding plus Analyzer, first row after {:.2f} s, {:.0f} MB".format(
-            *command(recording)
-        )
-    )
+    vga = [fitted(frame, 640, 480) for frame in source]
+    with tempfile.TemporaryDirectory() as folder:
+        videos = [video_of(vga, 30 * seconds, Path(folder) / f"{seconds}_s.mp4") for seconds in (15, 150)]
+        for path in (DEMO, *videos):
+            ratio, first_s, peak_mb = command(path)
+            print(f"facs-au run {path.name}: {ratio:.2f} times decoding plus Analyzer,", end=" ")
+            print(f"first row after {first_s:.2f} s, {peak_mb:.0f} MB")
 
 
 if __name__ == "__main__":

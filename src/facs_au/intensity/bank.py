@@ -73,7 +73,9 @@ class RBFBank:
             raise ModelError(f"the RBF networks take {self.n_features} features, not {x.shape[-1]}")
         if x.ndim == 1:
             return self._predict(x[None])[0]
-        return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x) or 1, BATCH)])
+        if len(x) <= BATCH:
+            return self._predict(x)
+        return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x), BATCH)])
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
         nets = self._stacked

@@ -53,10 +53,12 @@ class IntensityEstimator:
         if self._stills:
             self._histories.clear()
         histories = self._histories.step(face.id for face in faces)
-        return [self._estimate(stamp, face, history) for face, history in zip(faces, histories, strict=True)]
+        if not faces:
+            return []
+        outputs = self._bank.predict(np.array([face.vector for face in faces]))[:, self._outputs].clip(0, MAX_INTENSITY)
+        return [self._estimate(stamp, *each) for each in zip(faces, outputs, histories, strict=True)]
 
-    def _estimate(self, stamp: float, face: Features, history: _History) -> Intensities:
-        values = self._bank.predict(face.vector)[self._outputs].clip(0, MAX_INTENSITY)
+    def _estimate(self, stamp: float, face: Features, values: np.ndarray, history: _History) -> Intensities:
         elapsed_s = history.clock.tick(stamp)
         if history.values is not None and self._settings.smoothing_s:
             change = values - history.values
