@@ -7,15 +7,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from facs_au.activation.shapes import LANDMARKS
-from facs_au.activation.stage import ActivationDetector
-from facs_au.aus import REGIONS, STILL_AUS
+from facs_au.aus import STILL_AUS
 from facs_au.datasets.rendered import load_rendered
 from facs_au.evaluation.metrics import Reliability, landmark_error, reliability, weighted_auc, weighted_f1
-from facs_au.intensity.stage import IntensityEstimator
 from facs_au.model import Model
-from facs_au.results import Calibration, Features
-from facs_au.settings import load_settings
 from facs_au.training.activation import ACTIVE_FROM, active_labels
+from facs_au.training.adapt import published
 from facs_au.training.features import measure
 from facs_au.training.pipeline import CALIBRATED_SHARE
 from facs_au.training.samples import Samples, track_all
@@ -27,16 +24,12 @@ MIN_ACTIVE_AT_C = 0.85
 
 def run_stages(model: Model, samples: Samples) -> list[np.ndarray]:
     """Per frame: intensity, probability and state of each still AU, and the refined landmarks."""
-    settings, in_view = load_settings(), np.ones(len(REGIONS), np.float32)
-    estimator = IntensityEstimator(model, settings.intensity, STILL_AUS, stills=True)
-    detector = ActivationDetector(model, settings.activation, stills=True)
     measured = measure(model.part("features"), samples, calibrated_share=CALIBRATED_SHARE, seed=0, jobs=1)
-    rows = []
-    for row in range(len(samples)):
-        features = [Features(0, measured.features[row], measured.neutral_shapes[row], in_view, Calibration.FIXED)]
-        intensities = estimator.process(0, features)
-        (result,) = detector.process(0, [samples.landmarks(row)], features, intensities)
-        rows.append((intensities[0].intensity, result.probability, result.active, result.pixels))
+    still = slice(len(STILL_AUS))
+    rows = [
+        (graded.intensity[still], result.probability[still], result.active[still], result.pixels)
+        for graded, result in published(model, samples, measured)
+    ]
     return [np.array(column) for column in zip(*rows, strict=True)]
 
 

@@ -1,6 +1,6 @@
 """Train on top of a model. Its appearance network and cascade stay; its intensities and probabilities are corrected."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import expit, logit
@@ -16,7 +16,7 @@ from facs_au.intensity.stage import IntensityEstimator
 from facs_au.landmarks.finder import check_source
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
 from facs_au.parallel import run_all
-from facs_au.results import Calibration, Features
+from facs_au.results import Activations, Calibration, Features, Intensities
 from facs_au.settings import load_settings
 from facs_au.training.activation import active_labels
 from facs_au.training.features import Measured, measure, noise_floor
@@ -78,15 +78,21 @@ def _activation(model: Model, samples: Samples, measured: Measured) -> Part:
     return part
 
 
-def probabilities(model: Model, samples: Samples, measured: Measured) -> np.ndarray:
-    """(N, len(STILL_AUS)) as the model publishes them; NaN for an AU that it lacks."""
+def published(model: Model, samples: Samples, measured: Measured) -> Iterator[tuple[Intensities, Activations]]:
+    """What the model's last two stages give for each frame, as a still in full view."""
     settings, in_view = load_settings(), np.ones(len(REGIONS), np.float32)
     intensity = IntensityEstimator(model, settings.intensity, stills=True)
     activation = ActivationDetector(model, settings.activation, stills=True)
-    known = np.isin(STILL_AUS, intensity.aus)
-    probabilities = np.full((len(samples), len(STILL_AUS)), np.nan)
     for row, (vector, neutral_shape, _) in enumerate(zip(*measured, strict=True)):
         features = [Features(0, vector, neutral_shape, in_view, Calibration.FIXED)]
-        (result,) = activation.process(0, [samples.landmarks(row)], features, intensity.process(0, features))
+        intensities = intensity.process(0, features)
+        yield intensities[0], activation.process(0, [samples.landmarks(row)], features, intensities)[0]
+
+
+def probabilities(model: Model, samples: Samples, measured: Measured) -> np.ndarray:
+    """(N, len(STILL_AUS)); NaN for an AU that the model lacks."""
+    probabilities = np.full((len(samples), len(STILL_AUS)), np.nan)
+    for row, (_, result) in enumerate(published(model, samples, measured)):
+        known = np.isin(STILL_AUS, result.aus)
         probabilities[row, known] = result.probability[: known.sum()]
     return probabilities
