@@ -43,7 +43,8 @@ bench: setup-test
 
 DATA ?= ../shared/data
 WORK ?= build/model
+START ?= test/released/model-1.npz
 
 model: setup
 	@$(VENV) --editable '.[appearance]'
-	scripts/model.sh $(DATA) $(WORK)
+	scripts/model.sh $(DATA) $(WORK) $(START)

@@ -1,15 +1,16 @@
 #!/bin/bash
-# Usage: model.sh DATA WORK
+# Usage: model.sh DATA WORK [START]
 # Rebuilds the bundled default and geometry models from DATA/rigs and DATA/real/portraits/train. WORK keeps the renders
-# and the tracked faces, so a stopped run resumes.
+# and the tracked faces, so a stopped run resumes. START is a model whose appearance network is trained further.
 set -euo pipefail
-data=$1 work=$2
+data=$1 work=$2 start=${3:-}
 root=$(dirname "$0")/..
 facs_au=$root/.venv/bin/facs-au models=$root/src/facs_au/models
-sources=(--rigs "$data/rigs" --portraits "$data/real/portraits/train")
 credit="rendered from the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0)"
 credit+=" with ICT-FaceKit (USC Institute for Creative Technologies, MIT) and MakeHuman (CC0)"
 
-"$facs_au" synth "${sources[@]}" -o "$work/renders" --people 5810 --frames 32 --seed 1 --credit "$credit"
-"$facs_au" train "$work/renders" --cache "$work/cache" --seed 0 -o "$models/default.npz"
-"$facs_au" train "$work/renders" --cache "$work/cache" --seed 0 --geometry -o "$models/geometry.npz"
+"$facs_au" synth --rigs "$data/rigs" --portraits "$data/real/portraits/train" -o "$work/renders" \
+    --people 5000 --frames 32 --seed 1 --credit "$credit"
+train=("$facs_au" train "$work/renders" --cache "$work/cache" --seed 0)
+"${train[@]}" ${start:+--start "$start"} -o "$models/default.npz"
+"${train[@]}" --geometry -o "$models/geometry.npz"

@@ -56,7 +56,7 @@ def write_archive(
 
 
 def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header and arrays of what `write_archive` wrote."""
+    """The header and arrays of what `write_archive` wrote, in this version or an earlier one."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
@@ -71,6 +71,6 @@ def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
         raise ModelError(f"{path} is damaged or is not a facs_au {kind}; restore it or make it again") from error
     if found_kind != kind:
         raise ModelError(f"{path} is a {found_kind}, not a {kind}")
-    if found_version != version:
+    if found_version not in range(1, version + 1):
         raise ModelError(f"{path} has {kind} format {found_version}, and this release reads {version}; upgrade facs_au")
     return header, arrays

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-CROP_SIZE = 112
+CROP_SIZE = 150
 
 
 class Calibration(IntEnum):
@@ -30,7 +30,7 @@ class Landmarks:
     angles: np.ndarray  # (3,) radians, R = Rx Ry Rz; zero when the face looks along -z
     gaze: np.ndarray  # (3,) unit vector; (0, 0, -1) is towards the camera's plane
     depth_used: bool  # if not, metres assume a face of average size
-    crop: np.ndarray  # (CROP_SIZE, CROP_SIZE) uint8 grey, upright and centred on the face
+    crop: np.ndarray  # square, uint8 grey, upright and centred on the face; the tracker's are CROP_SIZE a side
     crop_from_image: np.ndarray  # (2, 3) affine map from image pixels to crop pixels
     descriptor: np.ndarray  # (n,) what the mesh network saw; input to the appearance network
 

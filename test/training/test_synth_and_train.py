@@ -1,12 +1,15 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from facs_au import Analyzer
+from facs_au.aus import CHANNELS
 from facs_au.cli import main
 from facs_au.datasets.rendered import load_rendered
-from facs_au.features.appearance import AppearanceNetwork
+from facs_au.features.appearance import AppearanceNetwork, view_of
+from facs_au.model import Model
 from facs_au.training.samples import track_all
 
 
@@ -47,25 +50,55 @@ def test_a_model_from_four_people_reads_a_strangers_mouth(renders, clip, tmp_pat
     assert resting.intensity[26] < 1 < 2.5 < surprised.intensity[26]
 
 
-def test_the_appearance_network_learns_and_runs_as_it_was_trained(renders, monkeypatch):
-    torch = pytest.importorskip("torch")
-    from facs_au.training import appearance, augment
+def outputs_of(part, samples):
+    network = AppearanceNetwork(part)
+    return np.array([np.concatenate(network(*seen)) for seen in zip(samples.crop, samples.descriptor, strict=True)])
 
-    trained, export = [], appearance._exported
-    monkeypatch.setattr(appearance, "_exported", lambda network: trained.append(network) or export(network))
-    samples = track_all(load_rendered(renders), renders / "cache", jobs=1)
-    torch.set_num_threads(1)
-    part = appearance.fit_appearance(
-        samples, appearance.Plan(12, ((8, 8, 8), (16, 3, 2)), width=64, faces_per_batch=4), 0
-    )
-    network, faces = AppearanceNetwork(part), map(samples.landmarks, range(len(samples)))
-    outputs = np.array([np.concatenate(network(face.crop, face.descriptor)) for face in faces])
 
+@pytest.fixture(scope="module")
+def samples(renders):
+    pytest.importorskip("torch").set_num_threads(1)
+    return track_all(load_rendered(renders), renders / "cache", jobs=1)
+
+
+def test_a_new_appearance_network_learns(samples):
+    from facs_au.training.appearance import Plan, fit_appearance
+
+    part, lips_part = fit_appearance(samples, Plan(4, faces_per_batch=4), 0, {}), CHANNELS.index("25")
+    assert np.corrcoef(outputs_of(part, samples)[:, lips_part], samples.labels[:, lips_part])[0, 1] > 0.7
+
+
+def test_a_network_in_training_reads_what_it_reads_when_stored(samples):
+    import torch
+
+    from facs_au.training.augment import standardised
+    from facs_au.training.network import Network
+
+    part = Model.load().part("features")
+    crops = standardised(torch.tensor(np.array([view_of(part).of(crop) for crop in samples.crop])).float())
     descriptors = torch.tensor((samples.descriptor - part["descriptor.mean"]) * part["descriptor.gain"])
-    crops = augment.standardised(torch.tensor(samples.crop).float())[:, None]
-    np.testing.assert_allclose(outputs, trained[0](crops, descriptors, torch.ones(1, 2)).detach(), atol=0.1)
-    lips_part = 19
-    assert np.corrcoef(outputs[:, lips_part], samples.labels[:, lips_part])[0, 1] > 0.7
+    network = Network.from_part(part)
+    with torch.no_grad():
+        in_training = network(crops, descriptors, torch.ones(1))
+    for stored in (part, part | network.to_part()):
+        assert abs(outputs_of(stored, samples) - in_training.numpy()).mean() < 0.005 * abs(in_training).max()
+
+
+def test_a_network_that_is_trained_further_learns_the_new_labels(samples):
+    from facs_au.training.appearance import Plan, fit_appearance
+
+    start, halved = Model.load().part("features"), replace(samples, labels=samples.labels / 2)
+
+    def error(part):
+        evidence, at_rest = np.split(outputs_of(part, samples)[:, : 2 * len(CHANNELS)], 2, axis=1)
+        return np.square(np.maximum(evidence - at_rest, 0) - halved.labels).mean()
+
+    assert error(fit_appearance(halved, Plan(3, faces_per_batch=4), 0, start)) < 0.5 * error(start)
+
+
+def test_only_a_model_with_a_network_can_be_the_start(renders, tmp_path, capsys):
+    assert main(["train", str(renders), "--start", "geometry", "-o", str(tmp_path / "mine.npz")]) == 1
+    assert "has no appearance network" in capsys.readouterr().err
 
 
 def test_missing_data_gets_one_line(tmp_path, capsys):

@@ -8,19 +8,19 @@ import numpy as np
 
 from facs_au.activation.cascade import Cascade
 from facs_au.activation.shapes import as_points, as_shapes, mapped, normalised
+from facs_au.crops import VIEW_SIZE
 from facs_au.landmarks.imaging import Box, warp
-from facs_au.results import CROP_SIZE
 
 MARGIN = 1.25  # the crop's side over the box's, so that descriptors at the face's edge have room
 
 
 def cut_box(grey: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
     """The crop round a face box, and the (2, 3) map from its pixels to the image's."""
-    to_image = box._replace(size=MARGIN * box.size).to_image(CROP_SIZE)
-    shrink = MARGIN * box.size / CROP_SIZE
+    to_image = box._replace(size=MARGIN * box.size).to_image(VIEW_SIZE)
+    shrink = MARGIN * box.size / VIEW_SIZE
     if shrink > 2:  # skipping that many pixels would turn skin and hair into false gradients
         grey = cv2.blur(grey, (int(shrink) | 1,) * 2)
-    return warp(grey, to_image, CROP_SIZE), to_image
+    return warp(grey, to_image, VIEW_SIZE), to_image
 
 
 def in_boxes(images: Sequence[np.ndarray], boxes: Sequence[Box], points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

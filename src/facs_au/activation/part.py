@@ -9,9 +9,9 @@ from facs_au.activation.prior import Prior
 from facs_au.activation.rbm import RBM
 from facs_au.activation.shapes import POINTS
 from facs_au.aus import STILL_AUS
+from facs_au.crops import VIEW_SIZE
 from facs_au.errors import ModelError
 from facs_au.model import Part
-from facs_au.results import CROP_SIZE
 
 _PRIOR_ARRAYS = Prior._fields[:-1]
 _REGRESSORS = ("shape", "aus")
@@ -52,7 +52,7 @@ def from_part(part: Part) -> tuple[Cascade, np.ndarray]:
 
 
 def _check(arrays: Part, layout: Layout) -> None:
-    if layout.cells < 1 or not 2 <= layout.cell_px <= CROP_SIZE or layout.orientations not in (4, 8):
+    if layout.cells < 1 or not 2 <= layout.cell_px <= VIEW_SIZE or layout.orientations not in (4, 8):
         raise ValueError("layout")
     stages, hidden = len(arrays["multipliers"]), len(arrays["rbm.hidden_bias"])
     aus, values, inputs = len(STILL_AUS), 2 * POINTS, POINTS * layout.size

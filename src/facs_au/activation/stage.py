@@ -10,6 +10,7 @@ from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
 from facs_au.aus import BLINK, EYES_CLOSED, STILL_AUS
+from facs_au.crops import VIEW_SIZE, WHOLE
 from facs_au.model import Model
 from facs_au.per_face import PerFace
 from facs_au.results import Activations, Features, Intensities, Landmarks
@@ -51,11 +52,12 @@ class ActivationDetector:
         channels, intensity = _channels(intensities.aus), intensities.intensity
         if self._from_intensity is not None:
             return without_image.probability_of(self._from_intensity[:, channels], intensity), track.pixels[LANDMARKS]
-        points = mapped(track.pixels, track.crop_from_image)
+        from_image = track.crop_from_image * (VIEW_SIZE / len(track.crop))
+        points = mapped(track.pixels, from_image)
         reference, turn = posed_neutral(features.neutral_shape, points)
-        shape, from_cascade = self._cascade(track.crop, as_shapes(points[LANDMARKS]), reference)
+        shape, from_cascade = self._cascade(WHOLE.of(track.crop), as_shapes(points[LANDMARKS]), reference)
         rows = evidence(from_cascade[channels], intensity, turn, features.vector)
-        pixels = mapped(as_points(shape), cv2.invertAffineTransform(track.crop_from_image))
+        pixels = mapped(as_points(shape), cv2.invertAffineTransform(from_image))
         return calibrated(self._weights[:, channels], rows), pixels
 
     def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _History) -> Activations:

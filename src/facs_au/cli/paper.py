@@ -85,7 +85,7 @@ def _cjcrf(args: argparse.Namespace) -> None:
         samples = replace(samples, labels=np.where(samples.labels < active_from[:, None], 0, samples.labels))
         samples = samples[~samples.at_rest] if args.peaks else samples
         samples = samples[_drawn(len(samples), args)]
-        return Frames(samples.person, list(samples.crop), samples.true_crop_points, samples.labels)
+        return Frames(samples.person, list(samples.views), samples.true_crop_points, samples.labels)
 
     frames, design = frames_of(args.data), Design(COMPACT if args.compact else SIFT, PAPER_MULTIPLIER, PAPER_MULTIPLIER)
     summary = f"{len(frames.person)} faces of {len(set(frames.person))} people"

@@ -8,6 +8,8 @@ from facs_au.cli.options import DATA_HELP, add_work_arguments, refuse_overwritin
 from facs_au.errors import InputError
 from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 
+NEW_EPOCHS, FURTHER_EPOCHS = 70, 22
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -15,15 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="MODEL.npz")
     kind = parser.add_mutually_exclusive_group().add_argument
     kind("--base", metavar="MODEL", help="correct this model, such as default, instead of starting from nothing")
+    kind("--start", metavar="MODEL", help="train this model's appearance network further, instead of a new one")
     kind("--geometry", action="store_true", help="the paper's model: distances alone, and no PyTorch needed")
     kind("--openface", action="store_true", help="distances alone, made to suit another tracker's 68 landmarks")
-    add(
-        "--epochs",
-        type=whole_number(1),
-        default=49,
-        metavar="N",
-        help="of the appearance network (default: %(default)s)",
-    )
+    usual = f"{NEW_EPOCHS}, or {FURTHER_EPOCHS} with --start"
+    add("--epochs", type=whole_number(1), metavar="N", help=f"of the appearance network (default: {usual})")
     add("--cache", type=Path, metavar="DIR", help="keeps tracked faces, to resume from (default: MODEL.cache)")
     add_work_arguments(parser)
 
@@ -36,9 +34,12 @@ def run(args: argparse.Namespace) -> None:
     if not args.output.parent.is_dir() or args.output.is_dir():
         raise InputError(f"cannot write {args.output}: it must be a file in a folder that exists")
     refuse_overwriting(args.output, args.data)
+    start = Model.load(args.start) if args.start else None
+    if start and "crop.0.weight" not in start.part("features"):
+        raise InputError(f"--start: the model {args.start} has no appearance network")
     base, recordings = Model.load(args.base) if args.base else None, load_sets(args.data)
     cache = args.cache or args.output.with_suffix(".cache")
-    epochs = 0 if args.geometry or args.openface else args.epochs
-    training = Training(cache, args.seed, epochs, args.jobs, OPENFACE if args.openface else OWN_LANDMARKS)
+    epochs = 0 if args.geometry or args.openface else args.epochs or (FURTHER_EPOCHS if start else NEW_EPOCHS)
+    training = Training(cache, args.seed, epochs, args.jobs, OPENFACE if args.openface else OWN_LANDMARKS, start)
     (adapt(base, recordings, training) if base else train(recordings, training)).save(args.output)
     say(f"wrote {args.output}; the faces that were tracked for it are in {cache}, which can be deleted")

@@ -16,7 +16,7 @@ from facs_au.datasets.rendered import Person, read_person, write_person
 from facs_au.errors import InputError
 from facs_au.parallel import run_all
 
-FAMILY_SIZE = 4  # portraits that are mixed with each other, and so must stay on one side of a split
+FAMILY_SIZE = 10  # portraits that are mixed with each other, and so must stay on one side of a split
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on
 FPS = 30.0
 SEATED_SHARE = 0.35  # of the people keep one camera and light, as users do after they calibrate

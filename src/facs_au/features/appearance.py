@@ -2,7 +2,8 @@
 
 A model stores it as plain arrays, `<tower>.<layer>.weight`, `.bias` and, for a convolution, `.stride`. A weight with
 a `.scale` per output is in 8 bits, which runs three times as fast. The towers `crop` and `descriptor` feed `head`.
-Every layer but the head's last ends in a ReLU; convolutions are unpadded.
+Every layer but the head's last ends in a ReLU; convolutions are unpadded. `crop.view` is the part of the crop that
+the network reads; a model of format 1 has none, and reads the whole.
 """
 
 import itertools
@@ -13,20 +14,21 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from facs_au.aus import CHANNELS, REGIONS
+from facs_au.crops import VIEW_SIZE, WHOLE, View
 from facs_au.model import Part
-from facs_au.results import CROP_SIZE
 from facs_au.runtime import Network, pack
 
 SIGNATURE_SIZE = 32
 # The output: the evidence, the evidence expected of this person at rest, a logit per region that it is in view,
 # and a signature that tells people apart.
 OUTPUT_SIZES = (len(CHANNELS), len(CHANNELS), len(REGIONS), SIGNATURE_SIZE)
-METERED = slice(CROP_SIZE // 4, -CROP_SIZE // 8), slice(CROP_SIZE // 4, -CROP_SIZE // 4)  # face, not background
+METERED = slice(VIEW_SIZE // 4, -VIEW_SIZE // 8), slice(VIEW_SIZE // 4, -VIEW_SIZE // 4)  # face, not background
 MIN_CONTRAST = 4.0  # grey levels
 
 
 class AppearanceNetwork:
     def __init__(self, part: Part) -> None:
+        self._view = view_of(part)
         self._mean = part["descriptor.mean"].astype(np.float32)
         self._gain = part["descriptor.gain"].astype(np.float32)
         self._network = Network(_Graph(part).build(len(self._mean)))
@@ -35,10 +37,28 @@ class AppearanceNetwork:
 
     def __call__(self, crop: np.ndarray, descriptor: np.ndarray) -> list[np.ndarray]:
         """The parts of `OUTPUT_SIZES`."""
+        crop = self._view.of(crop)
         mean, deviation = (value.item() for value in cv2.meanStdDev(crop[METERED]))
         pixels = (crop.astype(np.float32) - mean) * (1 / (deviation + MIN_CONTRAST))
         (output,) = self._network(pixels[None, :, :, None], ((descriptor - self._mean) * self._gain)[None])
         return [output[0, part] for part in self._outputs]
+
+
+def view_of(part: Part) -> View:
+    return View(*map(float, part.get("crop.view", WHOLE)))
+
+
+def layers_of(part: Part, tower: str) -> list[str]:
+    layers = (f"{tower}.{index}" for index in itertools.count())
+    return list(itertools.takewhile(lambda layer: f"{layer}.weight" in part, layers))
+
+
+def stored_layer(layer: str, weight: np.ndarray, bias: np.ndarray) -> Part:
+    if weight.shape[-1] == 1:  # on the one grey channel, 8 bits are no faster
+        return {f"{layer}.weight": weight, f"{layer}.bias": bias}
+    scale = abs(weight).reshape(len(weight), -1).max(1) / 127 + 1e-12
+    whole = np.rint(weight.T / scale).T.astype(np.int8)
+    return {f"{layer}.weight": whole, f"{layer}.scale": scale, f"{layer}.bias": bias}
 
 
 class _Graph:
@@ -52,7 +72,7 @@ class _Graph:
         self._graph.tensors, self._graph.operators = [], []
 
     def build(self, descriptor_size: int) -> bytes:
-        crop, descriptor = self._tensor([1, CROP_SIZE, CROP_SIZE, 1]), self._tensor([1, descriptor_size])
+        crop, descriptor = self._tensor([1, VIEW_SIZE, VIEW_SIZE, 1]), self._tensor([1, descriptor_size])
         towers = [self._tower("crop", crop), self._tower("descriptor", descriptor)]
         options = schema.ConcatenationOptionsT()
         options.axis = 1
@@ -63,8 +83,7 @@ class _Graph:
         return pack(self._model)
 
     def _tower(self, name: str, tensor: int) -> int:
-        layers = (f"{name}.{index}" for index in itertools.count())
-        for layer in itertools.takewhile(lambda layer: f"{layer}.weight" in self._part, layers):
+        for layer in layers_of(self._part, name):
             weight = self._part[f"{layer}.weight"]  # (out, in), or (out, height, width, in)
             scale, bias = self._part.get(f"{layer}.scale"), self._part[f"{layer}.bias"]
             inputs = [tensor, self._constant(weight, scale), self._constant(bias)]

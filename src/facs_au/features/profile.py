@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from facs_au.crops import VIEW_SIZE
 from facs_au.errors import ModelError
 from facs_au.files import read_archive, write_archive
-from facs_au.results import CROP_SIZE, Landmarks
+from facs_au.results import Landmarks
 
-KIND, FORMAT_VERSION = "neutral profile", 1
+KIND, FORMAT_VERSION = "neutral profile", 2
 MAX_SAMPLES = 16
 _FIELDS = [field.name for field in fields(Landmarks)]
 
@@ -32,7 +33,8 @@ class NeutralProfile:
         try:
             samples = tuple(Landmarks(*values) for values in zip(*(arrays[name] for name in _FIELDS), strict=True))
             first = samples[0]
-            if (first.points_m.shape, first.crop.shape) != ((68, 3), (CROP_SIZE, CROP_SIZE)):
+            side = max(len(first.crop), VIEW_SIZE)
+            if (first.points_m.shape, first.crop.shape) != ((68, 3), (side, side)):
                 raise ValueError("arrays of the wrong shape")
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise ValueError("numbers that are not finite")

@@ -37,8 +37,8 @@ class Reading(NamedTuple):
 
 class Reader:
     """The part holds `displacement`, how each channel moves the shape, and the appearance network with `sides`, an
-    affine map from the mesh to left less right. In place of these two, a geometry-only model has `activity`, an
-    affine map from the shape."""
+    affine map from the mesh to what the network misses of left less right. In place of these two, a geometry-only
+    model has `activity`, an affine map from the shape."""
 
     def __init__(self, part: Part) -> None:
         try:
@@ -61,7 +61,7 @@ class Reader:
             raise ModelError("this model needs images, and these landmarks come without; use the model `openface`")
         evidence, at_rest, logits, signature = self._network(face.crop, face.descriptor)
         activity = np.maximum(evidence - at_rest, 0)
-        # The network reads both sides alike. The mesh tells which side moves more, of as much as there is to share.
+        # The network understates which side moves more. The mesh adds to that, within as much as there is to share.
         most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
         lean = (face.descriptor[-3 * MESH_POINTS :] @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
         evidence[LEFT_CHANNELS] += lean

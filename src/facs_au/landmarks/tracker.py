@@ -194,7 +194,7 @@ def _largest_first(tracks: list[_Track]) -> list[_Track]:
 
 def _look(crop: np.ndarray) -> np.ndarray:
     """A unit vector of the crop's finer shading, which stays from frame to frame and differs between people."""
-    small = cv2.resize(crop, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = cv2.resize(crop, None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA).astype(np.float32)
     detail = (small - cv2.blur(small, (5, 5))).ravel()
     return detail / (math.sqrt(detail @ detail) + 1e-6)
 

@@ -34,7 +34,7 @@ def fit_activation(
     tracked, active = samples.crop_points[rows], active_labels(samples.labels[rows])
     references, turns = zip(*map(posed_neutral, neutral_shapes[rows], tracked), strict=True)
     truth, starts = (as_shapes(points[:, LANDMARKS]) for points in (samples.true_crop_points[rows], tracked))
-    faces = Faces(samples.person[rows], samples.crop[rows], truth, starts, np.array(references), active)
+    faces = Faces(samples.person[rows], samples.views[rows], truth, starts, np.array(references), active)
     trained = fit_cascade(faces.augmented(1, START_SPREAD, rng), DESIGN, rng)
 
     intensity = intensity[rows, : len(STILL_AUS)].clip(0, MAX_INTENSITY)

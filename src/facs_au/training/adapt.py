@@ -36,7 +36,7 @@ def adapt(base: Model, recordings: Sequence[Recording], training: Training) -> M
         base.part("features"), samples, calibrated_share=CALIBRATED_SHARE, seed=training.seed, jobs=training.jobs
     )
     bank = _intensity(RBFBank.from_part(base.part("intensity")), samples, measured, training)
-    data = "; ".join(filter(None, (base.info.data, credit_of(recordings))))
+    data = credit_of(recordings, base)
     model = Model(ModelInfo(bank.names, OWN_LANDMARKS, data), base.parts | {"intensity": bank.to_part()})
     return Model(model.info, model.parts | {"activation": _activation(model, samples, measured)})
 

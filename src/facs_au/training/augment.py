@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from facs_au.aus import CHANNELS, REGIONS
+from facs_au.crops import VIEW_SIZE, View
 from facs_au.features.appearance import METERED, MIN_CONTRAST
 from facs_au.features.reader import CHANNEL_REGIONS
-from facs_au.results import CROP_SIZE
 
 _MIRRORED = [CHANNELS.index(name.translate(str.maketrans("LR", "RL"))) for name in CHANNELS]
 _MOUTH = REGIONS.index("mouth")
@@ -26,9 +26,14 @@ class Batch(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
-        self._across = (torch.arange(CROP_SIZE, device=device) + 0.5) * (2 / CROP_SIZE) - 1
+    def __init__(self, device: torch.device, view: View) -> None:
+        self._device, self._view = device, view
+        self._across = (torch.arange(VIEW_SIZE, device=device) + 0.5) * (2 / VIEW_SIZE) - 1
+        # The view's pixels in the whole crop, which runs from -1 to 1.
+        self._x, self._y = (2 * edge - 1 + view.side * (self._across + 1) for edge in (view.left, view.top))
+        self._y = self._y[:, None]
+        near = torch.ones(VIEW_SIZE, VIEW_SIZE, device=device).tril(1).triu(-1)
+        self._blur = near / near.sum(1, keepdim=True)  # as products, which are quicker than pooling
         self._mirrored = torch.tensor(_MIRRORED, device=device)
         self._mouth_labels = torch.tensor(CHANNEL_REGIONS == _MOUTH, device=device)
         self._mouth_region = torch.arange(len(REGIONS), device=device) == _MOUTH
@@ -36,8 +41,8 @@ class Augmenter:
         self._lost[_ACROSS_THE_SEAM] = torch.nan
 
     def photographed(self, crops: Tensor) -> Tensor:
-        """What real cameras, skin and light do, and the renderer does not. Grey levels in, the network's input out."""
-        shape, across = crops.shape, self._across
+        """What real cameras, skin and light do, and the renderer does not. Whole crops in, the network's input out."""
+        shape, across, x, y = crops.shape[:2], self._across, self._x, self._y
         crops = crops.flatten(0, 1)[:, None].float()
 
         def normal(*size: int) -> Tensor:
@@ -49,23 +54,23 @@ class Augmenter:
             tents = (1 - (across[:, None] - knots).abs() * (cells - 1) / 2).relu()
             return tents @ normal(channels, cells, cells) @ tents.T
 
-        shift = 0.04 * field(2, 2) + 0.008 * field(5, 2)
-        grid = torch.stack([across + shift[:, 0], across[:, None] + shift[:, 1]], 3)
+        shift = self._view.side * (0.04 * field(2, 2) + 0.008 * field(5, 2))
+        grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3)
         crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
-        beside = across.abs() + 0.35 * (-across[:, None]).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
+        beside = x.abs() + 0.35 * (-y).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
         crops = torch.lerp(crops, crops.roll(11, 0).transpose(2, 3), (10 * (beside - 0.62)).clamp(0, 1))
-        detail = crops - functional.avg_pool2d(crops, 3, 1, 1, count_include_pad=False)
+        detail = crops - self._blur @ crops @ self._blur.T
         crops = crops + (0.6 * normal()).clamp(min=-1) * detail
         crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.3 * normal())
         crops = crops * torch.exp(
-            0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.03 * normal() * field(44)
+            0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.02 * normal() * field(44)
         )
-        return standardised(crops + 2 * normal() * normal(1, CROP_SIZE, CROP_SIZE)).view(shape)
+        return standardised(crops + 2 * normal() * normal(1, VIEW_SIZE, VIEW_SIZE)).unflatten(0, shape)[:, :, 0]
 
     def mixed(self, batch: Batch, most: float) -> Batch:
         """Each face with up to this share of the next one laid over it."""
-        share = most * torch.rand(len(batch.crops), 1, 1, device=self._device) ** 2
-        shares = share[..., None], share, share, share
+        share = most * torch.rand(len(batch.crops), device=self._device) ** 2
+        shares = (share.view(-1, *[1] * (part.ndim - 1)).to(part.dtype) for part in batch)
         return Batch(*(torch.lerp(part, part.roll(1, 0), each) for part, each in zip(batch, shares, strict=True)))
 
     def rearranged(self, batch: Batch, count: int) -> Batch:
@@ -77,7 +82,7 @@ class Augmenter:
         half = slice(0, count, 2)
         crops[half], labels[half] = crops[half].flip(3), labels[half][..., self._mirrored]
         some = slice(0, 2 * count // 3)
-        lower = (8 * (self._across[:, None] - 0.02) + 0.5).clamp(0, 1)
+        lower = (8 * (self._y - 0.02) + 0.5).clamp(0, 1)
         crops[some] = torch.lerp(crops[some], crops[some].roll(1, 0), lower)
         labels[some] = torch.where(self._mouth_labels, labels[some].roll(1, 0), labels[some]) + self._lost
         in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])

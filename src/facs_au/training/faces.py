@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.activation.shapes import as_shapes, eye_distance, mirrored
-from facs_au.results import CROP_SIZE
+from facs_au.crops import VIEW_SIZE
 
 
 class Faces(NamedTuple):
     person: np.ndarray  # (n,)
-    crops: np.ndarray  # (n, CROP_SIZE, CROP_SIZE) uint8
+    crops: np.ndarray  # (n, VIEW_SIZE, VIEW_SIZE) uint8
     shapes: np.ndarray  # (n, 28) the true ones
     starts: np.ndarray  # (n, 28)
     references: np.ndarray  # (n, 28) normalised
@@ -25,8 +25,8 @@ class Faces(NamedTuple):
     def _mirrored(self) -> "Faces":
         return self._replace(
             crops=self.crops[:, :, ::-1],
-            shapes=mirrored(self.shapes) + (CROP_SIZE - 1),
-            starts=mirrored(self.starts) + (CROP_SIZE - 1),
+            shapes=mirrored(self.shapes) + (VIEW_SIZE - 1),
+            starts=mirrored(self.starts) + (VIEW_SIZE - 1),
             references=mirrored(self.references),
         )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import Ridge
 
+from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.distances import head_shape
 from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, feature_vectors, shapes_of
 from facs_au.landmarks.topology import MESH_POINTS
@@ -24,7 +25,7 @@ class Measured(NamedTuple):
     calibrated: np.ndarray  # (N,) against resting frames, not against the model's guess
 
 
-def fit_shape_maps(samples: Samples, *, with_activity: bool) -> Part:
+def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
     """The linear maps of `Reader`: from AUs to the shape and, without an appearance network, back."""
     shapes = np.array([head_shape(samples.landmarks(row)).ravel() for row in range(len(samples))])
     seen = np.count_nonzero(samples.in_view < 1, axis=1) == 0
@@ -36,27 +37,28 @@ def fit_shape_maps(samples: Samples, *, with_activity: bool) -> Part:
             moved[rows] -= moved[rows].mean(0)
             changed[rows] -= changed[rows].mean(0)
     part = {"displacement": Ridge(0.01 * len(samples)).fit(changed[seen], moved[seen]).coef_.T.astype(np.float32)}
-    if with_activity:
+    if not appearance:
         ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
         rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
         part["activity"] = np.vstack([ridge.coef_.T, ridge.intercept_ - np.median(rough, axis=0)])
     else:
-        part["sides"] = _fit_sides(samples)
+        part["sides"] = _fit_sides(samples, AppearanceNetwork(appearance))
     return part
 
 
-def _fit_sides(samples: Samples) -> np.ndarray:
-    """Per sided AU, from the frames that show it. The few that are lopsided count more."""
+def _fit_sides(samples: Samples, network: AppearanceNetwork) -> np.ndarray:
+    """Per sided AU, what the network misses of left less right. The few frames that are lopsided count more."""
+    changes = np.array(
+        [np.subtract(*network(*seen)[:2]) for seen in zip(samples.crop, samples.descriptor, strict=True)]
+    )
     meshes = samples.descriptor[:, -3 * MESH_POINTS :].astype(np.float32)
     spread = meshes.std(0) + 1e-4
     sides = np.zeros((meshes.shape[1] + 1, len(LEFT_CHANNELS)), np.float32)
-    for column, left, right in zip(
-        sides.T, samples.labels.T[LEFT_CHANNELS], samples.labels.T[RIGHT_CHANNELS], strict=True
-    ):
-        rows = (np.maximum(left, right) >= 1) & (samples.turn < SIDES_TURN)
+    for column, left, right in zip(sides.T, LEFT_CHANNELS, RIGHT_CHANNELS, strict=True):
+        rows = (samples.labels[:, [left, right]].max(1) >= 1) & (samples.turn < SIDES_TURN)
         if rows.sum() > 1:
-            lean = (left - right)[rows]
-            ridge = Ridge(SIDES_PENALTY).fit(meshes[rows] / spread, lean, 1 + 4 * (abs(lean) > 1))
+            lean, found = (each[rows, left] - each[rows, right] for each in (samples.labels, changes))
+            ridge = Ridge(SIDES_PENALTY).fit(meshes[rows] / spread, lean - found, 1 + 4 * (abs(lean) > 1))
             column[:] = np.r_[ridge.coef_ / spread, ridge.intercept_]
     return sides
 

@@ -20,8 +20,8 @@ from facs_au.training.features import fit_shape_maps, measure, noise_floor
 from facs_au.training.foreign import as_foreign, fit_activation_without_image
 from facs_au.training.samples import Samples, track_all
 
-HELD_OUT_SHARE = 1 / 7  # the appearance network does not see the first people
-MAX_FRAMES = 24_000  # for the stages after it
+MAX_FRAMES = 24_000  # for the stages after the appearance network
+HELD_OUT_SHARE = 1 / 4  # it does not see the first people, up to this share of them and those frames
 CALIBRATED_SHARE = 0.6
 MAX_GAIN = 1.25
 
@@ -33,6 +33,7 @@ class Training:
     epochs: float  # of the appearance network; 0 gives the paper's geometry-only model
     jobs: int | None = None
     landmarks: str = OWN_LANDMARKS  # the tracker that the model is for; another's gives no images
+    start: Model | None = None  # its appearance network is trained further, instead of a new one
 
 
 def train(recordings: Sequence[Recording], training: Training) -> Model:
@@ -43,13 +44,14 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
         samples = as_foreign(samples, np.random.default_rng(training.seed))
     people = list(dict.fromkeys(recording.person for recording in recordings))
     held_out = np.isin(samples.face, people[: int(HELD_OUT_SHARE * len(people))])
+    held_out &= np.isin(samples.face, samples.face[held_out][:MAX_FRAMES])
     features = _appearance(recordings, samples[~held_out].roughly_graded(), training) if training.epochs else {}
 
     # The later stages must learn how far to trust the network on strangers, so those come first.
     rng = np.random.default_rng(training.seed)
     faces = sorted(samples.rows_by_face(), key=lambda rows: 0 if held_out[rows[0]] else rng.random())
     samples = samples[np.concatenate(faces)[:MAX_FRAMES]]
-    features |= fit_shape_maps(samples.roughly_graded(), with_activity=not features)
+    features |= fit_shape_maps(samples.roughly_graded(), features)
     measured = measure(features, samples, calibrated_share=CALIBRATED_SHARE, seed=training.seed, jobs=training.jobs)
 
     grades = _intensity_labels(samples)
@@ -70,7 +72,7 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     else:
         activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
     parts = {"features": features, "intensity": bank.to_part(), "activation": activation}
-    return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings)), parts)
+    return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings, training.start)), parts)
 
 
 def _restore_scale(regressor: RBFRegressor, features: np.ndarray, labels: np.ndarray) -> None:
@@ -83,8 +85,10 @@ def _restore_scale(regressor: RBFRegressor, features: np.ndarray, labels: np.nda
     regressor.network_ = network._replace(**scaled)
 
 
-def credit_of(recordings: Sequence[Recording]) -> str:
-    return "; ".join(sorted({recording.credit for recording in recordings if recording.credit}))
+def credit_of(recordings: Sequence[Recording], earlier: Model | None = None) -> str:
+    """With that of the model which is built upon."""
+    credits = [earlier.info.data if earlier else "", *sorted({recording.credit for recording in recordings})]
+    return "; ".join(filter(None, dict.fromkeys(credits)))
 
 
 def _intensity_labels(samples: Samples) -> np.ndarray:
@@ -100,9 +104,12 @@ def _intensity_labels(samples: Samples) -> np.ndarray:
 def _appearance(recordings: Sequence[Recording], samples: Samples, training: Training) -> Part:
     from facs_au.training.appearance import Plan, fit_appearance  # PyTorch is needed for nothing else
 
+    start, seed = training.start.part("features") if training.start else {}, training.seed
     plan = Plan(training.epochs)
-    key = hashlib.sha256(repr((plan, training.seed, [each.revision for each in recordings])).encode()).hexdigest()
-    path, kind = training.cache / f"appearance-{key[:32]}.npz", "appearance cache"
+    key = hashlib.sha256(repr((plan, seed, [each.revision for each in recordings])).encode())
+    for array in start.values():
+        key.update(array.tobytes())
+    path, kind = training.cache / f"appearance-{key.hexdigest()[:32]}.npz", "appearance cache"
     if not path.is_file():
-        write_archive(path, kind, 1, {}, fit_appearance(samples, plan, training.seed))
+        write_archive(path, kind, 1, {}, fit_appearance(samples, plan, seed, start))
     return read_archive(path, kind, 1)[1]

@@ -10,6 +10,7 @@ import numpy as np
 
 from facs_au.aus import REGIONS
 from facs_au.cluster import results_of
+from facs_au.crops import VIEW_SIZE, WHOLE
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
 from facs_au.features.reader import turn_of
@@ -21,7 +22,7 @@ from facs_au.results import Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
-CACHE_KIND, CACHE_VERSION = "landmark cache", 3  # raise it whenever the tracker's output changes
+CACHE_KIND, CACHE_VERSION = "landmark cache", 4  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
 USUAL_GRADE = 3.0  # C
@@ -61,8 +62,13 @@ class Samples:
         return Landmarks(**values | {"descriptor": values["descriptor"].astype(np.float32)})
 
     @property
+    def views(self) -> np.ndarray:
+        """(N, VIEW_SIZE, VIEW_SIZE) the whole crops, as the cascade reads them."""
+        return np.array([WHOLE.of(crop) for crop in self.crop])
+
+    @property
     def crop_points(self) -> np.ndarray:
-        """(N, 68, 2) the tracked points in the crop."""
+        """(N, 68, 2) the tracked points in `views`."""
         return self._in_crop(self.pixels)
 
     @property
@@ -89,7 +95,8 @@ class Samples:
         return np.split(order, np.unique(self.face[order], return_index=True)[1][1:])
 
     def _in_crop(self, pixels: np.ndarray) -> np.ndarray:
-        return pixels @ self.crop_from_image[:, :, :2].transpose(0, 2, 1) + self.crop_from_image[:, None, :, 2]
+        from_image = self.crop_from_image * (VIEW_SIZE / self.crop.shape[1])
+        return pixels @ from_image[:, :, :2].transpose(0, 2, 1) + from_image[:, None, :, 2]
 
 
 def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | None = None) -> Samples:

@@ -35,6 +35,7 @@ LOWER = [
     *((au,) for au in (9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 28, JAW, JAW)),
     *((au,) for au in (11, 14, 18, 18, 22, 23, 24, 28, 28)),  # again, as they are in few groups
     *((12, JAW), (15, 17), (17, 24), (17, 23), (10, 16), (16, 20), (22, JAW), (14, 17), (9, 10), (11, 15), (20, JAW)),
+    *((12, 17), (12, 24), (12, 16, JAW), (14, 24), (15, 20), (9, 17), (10, 17)),
 ]
 EMOTIONS = [
     *((6, 12), (6, 7, 12, JAW), (6, 10, 12), (1, 2, 5, JAW), (1, 2, 5, JAW), (1, 2, 4, 5, 20, JAW), (1, 4, 15, 17)),
@@ -47,6 +48,7 @@ COMPANIONS = {
 }  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
 RESTING_SHARE = 0.14
+LOPSIDED_SHARE = 0.25  # of the AUs that come per side
 PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.07, "bar": 0.02}
 
 
@@ -96,6 +98,7 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
         weights[7] = expression.own_smile * rng.uniform(0.1, 0.4)
     expression.jaw = weights.pop(JAW, 0) ** 1.4 * (0.55 if 12 in weights or expression.own_smile else 1.05)
     expression.tongue, expression.jaw_sideways = rng.random() ** 2, rng.normal(0, 0.08) * bool(weights)
+    expression.mouth_sideways = rng.normal(0, 0.12) * (bool(weights) and rng.random() < 0.25)
     if EYES_CLOSED in weights:
         weights[EYES_CLOSED] = min(1.5 * weights[EYES_CLOSED], 1)
         if 7 in weights:  # which nobody can see on shut eyes
@@ -103,7 +106,7 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
     if 5 in weights:
         expression.gaze = expression.gaze[0], expression.gaze[1] / 2
     for au in weights:
-        if au in SIDED_AUS and rng.random() < 0.16:
+        if au in SIDED_AUS and rng.random() < LOPSIDED_SHARE:
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(-0.4, 0.6)]).clip(0))
         elif au != EYES_CLOSED and rng.random() < 0.3:
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))
@@ -190,7 +193,7 @@ def blend(first: Expression, second: Expression, share: float) -> Expression:
         return np.add(a, share * np.subtract(b, a))
 
     mixed = Expression(gaze=tuple(between(first.gaze, second.gaze)))
-    for name in ("jaw", "lips_cm", "seal", "own_smile", "tongue", "jaw_sideways"):
+    for name in ("jaw", "lips_cm", "seal", "own_smile", "tongue", "jaw_sideways", "mouth_sideways"):
         setattr(mixed, name, float(between(getattr(first, name), getattr(second, name))))
     for au in sorted(first.weights.keys() | second.weights.keys()):
         ends = [tuple(each.weights.get(au, 0) * np.array(each.sides.get(au, (1, 1)))) for each in (first, second)]

@@ -26,6 +26,7 @@ class Expression:
     gaze: tuple[float, float] = (0.0, 0.0)  # radians in the head, to the person's left and up
     tongue: float = 0.0
     jaw_sideways: float = 0.0
+    mouth_sideways: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Avatar:
         move(self.motions["smile"], expression.own_smile)
         move(self.motions["jaw"], expression.jaw)
         move(self.motions["jaw_sideways"], expression.jaw_sideways)
+        move(self.motions["mouth_sideways"], expression.mouth_sideways)
         move(self.motions["tongue"], expression.tongue)
         move(self.motions["look_up" if expression.gaze[1] > 0 else "look_down"], abs(expression.gaze[1]))
         # Lips and lids may meet, but not pass through each other.

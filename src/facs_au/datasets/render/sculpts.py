@@ -32,13 +32,14 @@ ARKIT = {
     28: {"mouthRollLower": 0.8, "mouthRollUpper": 0.8},
 }
 LID_AUS = (5, 7)
-FACSHUMAN = {**{au: str(au) for au in (*ARKIT, 11, 23)}, 22: "22_25_up_down"}
+SCULPTED_AUS = (*ARKIT, 11, 23)
+FACSHUMAN = {**{au: str(au) for au in SCULPTED_AUS}, 22: "22_25_up_down"}
 
 
 def ict_sculpt(rig: Rig) -> Sculpt:
-    """The rig's own shapes; AU11 and AU23, which it lacks, come from `muscle_sculpt`."""
+    """The rig's own shapes. It has none for AU11 and AU23."""
     own = {au: sum(weight * rig.both(name) for name, weight in mix.items()) for au, mix in ARKIT.items()}
-    return {**muscle_sculpt(rig), **own, 6: 0.7 * rig.both("cheekRaiser") + 0.4 * rig.both("cheekSquint")}
+    return {**own, 6: 0.7 * rig.both("cheekRaiser") + 0.4 * rig.both("cheekSquint")}
 
 
 def makehuman_sculpt(rig: Rig, head: Path) -> Sculpt:
@@ -61,9 +62,10 @@ def facshuman_sculpt(rig: Rig, head: Path, aus: dict[str, np.ndarray]) -> Sculpt
 
 
 class _Clay:
-    """Smooth pulls on the skin, mirrored to both sides."""
+    """Smooth pulls on the skin, mirrored to both sides. With `rng`, each differs a little from what was asked."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, rng: np.random.Generator | None = None) -> None:
+        self._rng = rng
         self.x, self.y, self.z = rig.neutral.T
         self.outward = np.tanh(self.x / 0.7)
         self.front = rig.skin * ramp(self.z, 4, 7.5)
@@ -72,16 +74,19 @@ class _Clay:
         self.off_lids = 1 - ramp(np.linalg.norm(rig.both("eyeBlink"), axis=1), 0.05, 0.6)
 
     def spot(self, x: float, y: float, width: float, height: float) -> np.ndarray:
+        if self._rng:
+            x, y = (x, y) + self._rng.normal(0, 0.12, 2) * (width, height)
+            width, height = (width, height) * self._rng.lognormal(0, 0.15, 2)
         return self.front * np.exp(-(((abs(self.x) - x) / width) ** 2) - ((self.y - y) / height) ** 2)
 
     def pull(self, where: np.ndarray, out: np.ndarray | float, up: np.ndarray | float, forth: float) -> np.ndarray:
         parts = [where * self.outward * out, where * up, where * forth]
-        return np.stack(parts, axis=1).astype(np.float32)
+        return (np.stack(parts, axis=1) * (self._rng.lognormal(0, 0.22, 3) if self._rng else 1)).astype(np.float32)
 
 
-def muscle_sculpt(rig: Rig) -> Sculpt:
-    """Our own shapes, from where each muscle pulls."""
-    clay = _Clay(rig)
+def muscle_sculpt(rig: Rig, rng: np.random.Generator | None = None) -> Sculpt:
+    """Our own shapes, from where each muscle pulls; with `rng`, one face's variant of them."""
+    clay = _Clay(rig, rng)
     spot, pull, upper, lower = clay.spot, clay.pull, 1 - clay.lower, clay.lower
     brow = clay.off_lids * ramp(clay.y, 3.2, 5.2)
     lips, to_seam = spot(0, -3.4, 2.6, 1.5), (-3.35 - clay.y).clip(-1, 1)
@@ -100,9 +105,12 @@ def muscle_sculpt(rig: Rig) -> Sculpt:
         15: pull(spot(2.6, -3.9, 1.4, 1.8), 0.12, -0.7, -0.1),
         16: pull(spot(0.6, -4.3, 1.9, 1.5) * lower, 0.2, -0.8, 0.15),
         17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.65, 0.45),
+        18: pull(spot(0, -3.4, 3.3, 1.9), -0.42 * abs(clay.x), -0.1 * to_seam, 0.3) + pull(lips, 0, 0, 0.5),
         20: pull(spot(2.8, -3.9, 2.0, 2.0), 0.85, -0.25, -0.5) + pull(lips, 0, 0.2 * to_seam, -0.1),
+        22: pull(spot(0, -3.4, 3.3, 1.9), -0.22 * abs(clay.x), 0, 0.2) + pull(lips, 0, 0.3 - 0.7 * lower, 0.6),
         23: pull(lips, -0.36 * abs(clay.x), 0.68 * to_seam, 0.05),
         24: pull(lips, 0.05 * abs(clay.x), 0.8 * to_seam, -0.2),
+        28: pull(spot(0, -3.4, 2.8, 2.3), 0, 1.1 * to_seam, 0) + pull(lips, 0, 0, -1.1),
     }
 
 
@@ -113,7 +121,7 @@ def random_relief(rig: Rig, rng: np.random.Generator) -> np.ndarray:
     relief = clay.pull(brows, 0, rng.normal(0, 0.08), rng.normal(0, 0.3))
     relief += clay.pull(clay.spot(0, 2.5, 1.2, 2.5), 0, 0, rng.normal(0, 0.3))
     relief += clay.pull(clay.spot(4.5, 0, 2, 2), rng.normal(0, 0.15), 0, rng.normal(0, 0.25))
-    relief += clay.pull(clay.spot(0, -6.5, 2.5, 1.5), 0, 0, rng.normal(0, 0.25))
+    relief += clay.pull(clay.spot(0, -6.5, 2.5, 1.5), 0, 0, max(rng.normal(0, 0.25), -0.15))  # or the gums show
     lips = clay.spot(0, -3.4, 2.2, 1.4)
     return relief + clay.pull(lips, 0, rng.normal(0, 0.1) * (clay.y + 3.35).clip(-1, 1), rng.normal(0.05, 0.15))
 

@@ -99,6 +99,27 @@ class Painter:
         lashes = rng.uniform(0.4, 0.85) * ramp(self._from_seam, rng.uniform(0.15, 0.36), 0.04)
         return _blend(texture, lid, rng.uniform(0.6, 1) * self._lids) * (1 - lashes[..., None])
 
+    def crossing(
+        self, upper: np.ndarray, lower: np.ndarray, relatives: list[np.ndarray], rng: np.random.Generator
+    ) -> np.ndarray:
+        """(size, size, 1) factors that trade some of a face's markings for a relative's, or for their opposite.
+
+        Averaging would make all faces alike. This keeps them as far from the average as they were, and gives lips
+        and brows that no portrait has.
+        """
+
+        def markings(texture: np.ndarray) -> np.ndarray:
+            grey = cv2.cvtColor(texture, cv2.COLOR_BGR2GRAY)[..., None]
+            return np.log(grey / self.colour(grey, self.cheeks) + np.float32(0.1))
+
+        usual = markings(sum(relatives[1:], relatives[0]))
+        usual = (usual + usual[:, ::-1]) / 2
+        own = markings(upper) + self.lower_face[..., None] * (markings(lower) - markings(upper)) - usual
+        other = markings(relatives[rng.integers(len(relatives))])[:, :: rng.choice([1, -1])] - usual
+        wave = smooth_noise(rng, 6)
+        angle = np.clip(rng.uniform(-0.5, 0.9) + 0.25 * (wave + wave[:, ::-1]), -0.6, 1.3)[..., None]
+        return np.exp((np.cos(angle) - 1) * own + np.sin(angle) * other).clip(0.3, 1.6)
+
     def disguise(self, texture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(size, size, 3) factors that make another person of a texture: tone, blotches, brows, make-up, beard."""
         shade = np.exp(0.04 * smooth_noise(rng, 12) + rng.uniform(0, 0.035) * smooth_noise(rng, 110))

@@ -24,6 +24,8 @@ RESTING_SPREAD = {
     20: 0.07,
     24: 0.12,
 }
+CROSSED_SHARE = 0.75  # of the strangers
+MUSCLE_VARIANTS = 24
 LIDS_TIGHT_AT_E = 0.5  # the least share of the eye's opening that AU7 takes
 FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 
@@ -38,13 +40,15 @@ class Studio:
         self.rig = rig = Rig(rigs / "ict_facekit.npz")
         ict, head = sculpts.ict_sculpt(rig), rigs / "makehuman_head.npz"
         if unseen_rig:
-            self._sculpts = [sculpts.facshuman_sculpt(rig, head, read_rig(rigs / "facshuman_aus.npz"))]
+            self._artists = [[sculpts.facshuman_sculpt(rig, head, read_rig(rigs / "facshuman_aus.npz"))]]
         else:
-            self._sculpts = [ict, sculpts.makehuman_sculpt(rig, head), sculpts.muscle_sculpt(rig)]
+            variants = [sculpts.muscle_sculpt(rig, np.random.default_rng(seed)) for seed in range(MUSCLE_VARIANTS)]
+            self._artists = [[ict], [sculpts.makehuman_sculpt(rig, head)], variants]
         self._painter = Painter(rig)
         self._motions = {
             "jaw": rig.shapes["jawOpen"],
             "jaw_sideways": rig.shapes["jawLeft"],
+            "mouth_sideways": (rig.shapes["mouthLeft"] - rig.shapes["mouthRight"]) / 2,
             "lips": sculpts.lips_apart(rig),
             "tongue": sculpts.tongue_up(rig),
             "blink": rig.both("eyeBlink") * rig.skin[:, None],
@@ -64,12 +68,14 @@ class Studio:
     def stranger(self, portraits: list[Portrait], rng: np.random.Generator) -> Avatar:
         """A new person: the upper and lower face mixed from these, on a head of its own, in another tone."""
         rig, shapes = self.rig, self._shapes(rng)
-        upper, lower, build = rng.dirichlet(np.full(len(portraits), 0.12), 3)
+        upper, lower, build = rng.dirichlet(np.full(len(portraits), 0.4 / len(portraits)), 3)
         lower = upper if rng.random() < 0.4 else lower
         kinship = rng.uniform(0.2, 1)
-        own = rng.normal(0, np.sqrt(rng.uniform(1.05, 1.8) - kinship**2), len(rig.identity)).astype(np.float32)
+        unlike = rng.normal(0, np.sqrt(rng.uniform(1.05, 1.8) - kinship**2), len(rig.identity)).astype(np.float32)
         rest = (
-            rig.neutral + np.float32(kinship) * _mix(portraits, "offsets", build) + np.tensordot(own, rig.identity, 1)
+            rig.neutral
+            + np.float32(kinship) * _mix(portraits, "offsets", build)
+            + np.tensordot(unlike, rig.identity, 1)
         )
         rest += sculpts.random_relief(rig, rng)
         # Some faces rest a little like an AU, or like its opposite.
@@ -81,16 +87,19 @@ class Studio:
         opening = np.clip(lid_gaps(marks).mean() * rng.uniform(0.65, 1.15), 0.42, 1.1)
         rest += blink * np.float32((opening - lid_gaps(marks).mean()) / lid_gaps(blink[rig.landmarks]).mean())
         rest += lips * np.float32(lip_gap(rig.neutral[rig.landmarks] - marks) - rng.uniform(0, 0.05))
-        disguise = self._painter.disguise(_mix(portraits, "texture", upper), rng)
+        top, bottom = (_mix(portraits, "texture", shares) for shares in (upper, lower))
+        disguise = self._painter.disguise(top, rng)
+        if rng.random() < CROSSED_SHARE:
+            disguise *= self._painter.crossing(top, bottom, [portrait.texture for portrait in portraits], rng)
         return self._avatar(portraits, upper, lower, rest, shapes, disguise, rng)
 
     def _shapes(self, rng: np.random.Generator) -> sculpts.Sculpt:
         """A blend of the sculpts per AU, stronger here and weaker there, so that no one artist's hand is learned."""
         waves = np.sin(self.rig.neutral @ rng.normal(0, 0.3, (3, 8)) + rng.uniform(0, 7, 8)).astype(np.float32)
         shapes = {}
-        for au in self._sculpts[0]:
-            versions = [sculpt[au] for sculpt in self._sculpts if au in sculpt]
-            shares = rng.dirichlet([0.7, 0.4, 0.4][: len(versions)]).astype(np.float32)
+        for au in sculpts.SCULPTED_AUS:
+            versions = [own[rng.integers(len(own))][au] for own in self._artists if au in own[0]]
+            shares = rng.dirichlet([0.6, 0.4, 0.45][: len(versions)]).astype(np.float32)
             unevenness = waves @ rng.normal(0, 0.03 if au in sculpts.LID_AUS else 0.07, (8, 3)).astype(np.float32)
             blend = np.tensordot(shares, versions, 1) * (1 + unevenness)
             # A grade means about the same amount of movement, whoever's sculpt prevails.
