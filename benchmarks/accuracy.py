@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.aus import ACTION_UNITS, STILL_AUS
+from facs_au.aus import ACTION_UNITS, SIDED_AUS, STILL_AUS
 from facs_au.datasets.rendered import load_rendered
+from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS
 from facs_au.model import Model
 from facs_au.parallel import run_all
 from facs_au.rigid import rotation
@@ -40,6 +41,8 @@ def measure(recording, model):
         turn = np.arccos(rotation(truth.angles)[:, 2] @ truth.position_m / np.linalg.norm(truth.position_m))
         row = {
             "labels": labels[:COUNT],
+            "true lean": labels[LEFT_CHANNELS] - labels[RIGHT_CHANNELS],
+            "lean": np.full(len(SIDED_AUS), np.nan),
             "turn": np.degrees(turn),
             "eyes": 0.063 * frame.camera.fx / truth.position_m[2],
             "infrared": frame.image.ndim == 2,
@@ -54,6 +57,8 @@ def measure(recording, model):
                 angles = np.degrees(np.arccos(np.clip([cosine, truth.gaze @ face.track.gaze], -1, 1)))
                 error_mm = 1e3 * np.linalg.norm(face.track.position_m - truth.position_m)
                 row[name] = np.r_[face.intensities.intensity[:COUNT], face.activations.active[:COUNT], error_mm, angles]
+                if name == "calibrated":
+                    row["lean"] = face.intensities.left - face.intensities.right
         rows.append(row)
     return rows
 
@@ -99,6 +104,10 @@ def main():
         )
         cells = f"{both[0][index]:.2f} | {both[1][index]:.2f} | {active.mean():.0%} | {len(active)}"
         print(f"| {unit.number} {unit.name} | {cells} |")
+
+    true, found = np.nan_to_num(table["true lean"]), np.nan_to_num(table["lean"])
+    shares = zip(SIDED_AUS, (true * found).sum(0) / (true * true).sum(0), strict=True)
+    print("\nLeft less right, as a share of its true size:", ", ".join(f"AU{au} {share:.2f}" for au, share in shares))
 
     if args.groups:
         lightness, turn, eyes = table["lightness"], table["turn"], table["eyes"]

@@ -11,6 +11,7 @@ class ActionUnit(NamedTuple):
     region: str  # the part of the face that must be visible to measure it
     sided: bool = False
     bold: bool = False  # plain to see even on a face that is turned far or partly hidden
+    rare: bool = False  # seldom shown, so that its probability stays low on good evidence
 
 
 ACTION_UNITS = (
@@ -20,28 +21,29 @@ ACTION_UNITS = (
     ActionUnit(5, "upper lid raiser", "eyes"),
     ActionUnit(6, "cheek raiser", "eyes"),
     ActionUnit(7, "lid tightener", "eyes"),
-    ActionUnit(9, "nose wrinkler", "mouth"),
+    ActionUnit(9, "nose wrinkler", "mouth", rare=True),
     ActionUnit(10, "upper lip raiser", "mouth"),
-    ActionUnit(11, "nasolabial deepener", "mouth"),
+    ActionUnit(11, "nasolabial deepener", "mouth", rare=True),
     ActionUnit(12, "lip corner puller", "mouth", sided=True, bold=True),
-    ActionUnit(14, "dimpler", "mouth", sided=True),
-    ActionUnit(15, "lip corner depressor", "mouth"),
-    ActionUnit(16, "lower lip depressor", "mouth"),
-    ActionUnit(17, "chin raiser", "mouth"),
-    ActionUnit(18, "lip puckerer", "mouth"),
-    ActionUnit(20, "lip stretcher", "mouth"),
-    ActionUnit(22, "lip funneler", "mouth"),
-    ActionUnit(23, "lip tightener", "mouth"),
-    ActionUnit(24, "lip pressor", "mouth"),
+    ActionUnit(14, "dimpler", "mouth", sided=True, rare=True),
+    ActionUnit(15, "lip corner depressor", "mouth", rare=True),
+    ActionUnit(16, "lower lip depressor", "mouth", rare=True),
+    ActionUnit(17, "chin raiser", "mouth", rare=True),
+    ActionUnit(18, "lip puckerer", "mouth", rare=True),
+    ActionUnit(20, "lip stretcher", "mouth", rare=True),
+    ActionUnit(22, "lip funneler", "mouth", rare=True),
+    ActionUnit(23, "lip tightener", "mouth", rare=True),
+    ActionUnit(24, "lip pressor", "mouth", rare=True),
     ActionUnit(25, "lips part", "mouth", bold=True),
     ActionUnit(26, "jaw drop", "mouth", bold=True),
     ActionUnit(27, "mouth stretch", "mouth", bold=True),
-    ActionUnit(28, "lip suck", "mouth"),
+    ActionUnit(28, "lip suck", "mouth", rare=True),
     ActionUnit(43, "eyes closed", "eyes", sided=True, bold=True),
     ActionUnit(45, "blink", "eyes", bold=True),
 )
 AUS = tuple(unit.number for unit in ACTION_UNITS)
 SIDED_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.sided)
+RARE_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.rare)
 EYES_CLOSED, BLINK = 43, 45
 MAX_INTENSITY = 5.0
 

@@ -45,6 +45,7 @@ class IntensitySettings(Section, frozen=True):
 class ActivationSettings(Section, frozen=True):
     threshold: Share
     hysteresis: Share
+    rare_share: Share
     landmark_constraint: bool
     au_constraint: bool
 

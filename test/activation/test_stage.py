@@ -19,7 +19,7 @@ from facs_au.settings import load_settings
 from facs_au.training.activation import active_labels, fit_activation
 
 SETTINGS = load_settings().activation
-UNCODED = 28
+UNCODED = 26
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +64,13 @@ def test_improves_on_the_tracker_and_on_the_intensity(stills, faces):
 @given(st.floats(0, 1), st.floats(0, 5), st.booleans())
 def test_state_never_contradicts_intensity(probability, intensity, was_active):
     for value in (intensity, 0.499, 1.996):
-        (active,) = decide(np.float32([probability]), np.float32([value]), was_active, SETTINGS)
+        (active,) = decide((12,), np.float32([probability]), np.float32([value]), was_active, SETTINGS)
         assert round(value, 2) >= 0.5 if active else round(value, 2) < 2
+
+
+@pytest.mark.parametrize(("probability", "active"), [(0.2, [0, 0]), (0.3, [0, 1]), (0.6, [1, 1])])
+def test_a_rare_au_turns_active_at_its_share_of_the_threshold(probability, active):
+    assert decide((12, 24), np.full(2, probability), np.ones(2), False, SETTINGS).tolist() == active
 
 
 def test_intensity_overrules_the_picture(stills, faces):

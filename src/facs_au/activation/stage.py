@@ -9,7 +9,7 @@ from facs_au.activation import without_image
 from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
-from facs_au.aus import BLINK, EYES_CLOSED, STILL_AUS
+from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS, STILL_AUS
 from facs_au.crops import VIEW_SIZE, WHOLE
 from facs_au.model import Model
 from facs_au.per_face import PerFace
@@ -68,7 +68,7 @@ class ActivationDetector:
             probability[blink] *= min(intensity[blink] / NEVER_ACTIVE_BELOW, 1)
 
         was_active = history.active if history.aus == aus else False
-        history.aus, history.active = aus, decide(probability, intensity, was_active, self._settings)
+        history.aus, history.active = aus, decide(aus, probability, intensity, was_active, self._settings)
         return Activations(
             id=track.id,
             aus=aus,
@@ -81,11 +81,20 @@ class ActivationDetector:
 
 
 def decide(
-    probability: np.ndarray, intensity: np.ndarray, was_active: np.ndarray | bool, settings: ActivationSettings
+    aus: tuple[int, ...],
+    probability: np.ndarray,
+    intensity: np.ndarray,
+    was_active: np.ndarray | bool,
+    settings: ActivationSettings,
 ) -> np.ndarray:
     """Which AUs are active. The intensity has the last word at both ends, and NaN is never active."""
-    likely = probability >= settings.threshold - settings.hysteresis * was_active
+    likely = probability >= _shares(aus, settings.rare_share) * (settings.threshold - settings.hysteresis * was_active)
     return (likely & (intensity >= NEVER_ACTIVE_BELOW)) | (intensity >= ALWAYS_ACTIVE_FROM)
+
+
+@cache
+def _shares(aus: tuple[int, ...], rare_share: float) -> np.ndarray:
+    return np.where(np.isin(aus, RARE_AUS), rare_share, 1)
 
 
 @cache
