@@ -124,6 +124,15 @@ def test_a_long_look_away_is_a_distraction(away, reason):
     assert [(row.reason, round(row.duration, 1)) for row in drive.rows] == [(reason, 5)]
 
 
+def test_a_gaze_that_jitters_is_given_more_room_than_a_steady_one():
+    def jittering(degrees, seconds):
+        return [(1 / 30, puppet(eyes=degrees + jump)) for jump in (-4, 4)] * (15 * seconds)
+
+    assert Drive((20, OPEN), (4, puppet(eyes=20))).kinds == ["distraction"]
+    assert Drive(*jittering(0, 20), *jittering(20, 4)).kinds == []
+    assert Drive(*jittering(0, 20), *jittering(32, 4)).kinds == ["distraction"]
+
+
 def test_short_looks_away_add_up():
     often, seldom = (Drive((3, OPEN), *[(2.2, puppet(yaw=40)), (pause, OPEN)] * 5) for pause in (1, 7))
     assert often.alarms == [("distraction", approx(17, abs=0.1))]

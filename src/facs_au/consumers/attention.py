@@ -18,6 +18,7 @@ LEARNED_AFTER_S = 1.5
 MEMORY_S = 300.0
 AWAY_WORTH = 0.2  # of a look at the road, so that a long look at a phone does not become the road
 BACK_WITHIN = 0.8  # of the angle at which a glance begins
+JITTER_S, MAX_JITTER = 3.0, 10.0  # a limit widens by the reading's mean jump from frame to frame
 RELEASE_S = 0.25
 TURNED_FROM_VIEW_S = 10.0  # a head that is lost while turned away is taken to stay so for this long
 
@@ -28,12 +29,16 @@ class Road:
     def __init__(self, limit: float, known: Direction | None = None) -> None:
         self._limit, self._fixed, self.direction = limit, known is not None, known
         self._seconds = np.zeros((len(GRID), len(GRID)))
+        self._last: Direction | None = None
+        self._jitter = 0.0
 
     def is_left(self, look: Direction, guess: Direction, seconds: float, *, glancing: bool) -> bool:
         """Whether this look is off the road. It also counts towards where that is. guess: roughly where."""
         from_guess = math.dist(look, guess)
         off = from_guess if self.direction is None else math.dist(look, self.direction)
-        beyond = off > self._limit * (BACK_WITHIN if glancing else 1)
+        jump, self._last = min(math.dist(look, self._last or look), MAX_JITTER), look
+        self._jitter += (jump - self._jitter) * min(seconds / JITTER_S, 1)
+        beyond = off > (self._limit + self._jitter) * (BACK_WITHIN if glancing else 1)
         away = from_guess > GUESS_WITHIN if self.direction is None else beyond
         if not self._fixed and from_guess <= GUESS_WITHIN:
             self._learn(look, seconds, AWAY_WORTH if beyond else 1.0)
