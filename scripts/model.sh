@@ -10,7 +10,7 @@ credit="rendered from the Face Research Lab London Set (DeBruine and Jones 2017,
 credit+=" with ICT-FaceKit (USC Institute for Creative Technologies, MIT) and MakeHuman (CC0)"
 
 "$facs_au" synth --rigs "$data/rigs" --portraits "$data/real/portraits/train" -o "$work/renders" \
-    --people 5000 --frames 32 --seed 1 --credit "$credit"
+    --people 10000 --frames 32 --seed 1 --credit "$credit"
 train=("$facs_au" train "$work/renders" --cache "$work/cache" --seed 0)
 "${train[@]}" ${start:+--start "$start"} -o "$models/default.npz"
 "${train[@]}" --geometry -o "$models/geometry.npz"

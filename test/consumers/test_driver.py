@@ -130,7 +130,7 @@ def test_a_gaze_that_jitters_is_given_more_room_than_a_steady_one():
 
     assert Drive((20, OPEN), (4, puppet(eyes=20))).kinds == ["distraction"]
     assert Drive(*jittering(0, 20), *jittering(20, 4)).kinds == []
-    assert Drive(*jittering(0, 20), *jittering(32, 4)).kinds == ["distraction"]
+    assert Drive(*jittering(0, 20), *jittering(38, 4)).kinds == ["distraction"]
 
 
 def test_short_looks_away_add_up():

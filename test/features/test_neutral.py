@@ -8,8 +8,11 @@ from facs_au import Analyzer, Frame
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.errors import InputError, ModelError
+from facs_au.features.extractor import SAME_PERSON
 from facs_au.features.profile import MAX_SAMPLES, NeutralProfile
+from facs_au.features.reader import Reader
 from facs_au.features.recording import RestRecording
+from facs_au.model import Model
 from facs_au.results import Calibration
 
 
@@ -90,6 +93,15 @@ def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, c
     np.testing.assert_allclose(after.intensities.intensity, alone.intensities.intensity, atol=0.1)
     assert Calibration.FIXED not in [shared_seat.process(second)[0].calibration for _ in range(40)]
     assert caplog.text.count("nobody in view looks like") == calibrated
+
+
+def test_real_strangers_seldom_look_alike_and_a_smile_changes_no_one(shared):
+    reader, tracker = Reader(Model.load().part("features")), Analyzer(stills=True).tracker
+    photos = (cv2.imread(str(path)) for path in sorted((shared / "real" / "portraits" / "test").iterdir()))
+    signatures = np.array([reader(tracker.process(Frame(photo, 0))[0]).signature for photo in photos])
+    neutral, smiling = signatures[::2], signatures[1::2]
+    assert np.mean((neutral @ neutral.T)[np.triu_indices(len(neutral), 1)] >= SAME_PERSON[0]) < 0.05
+    assert np.mean((neutral * smiling).sum(1) >= SAME_PERSON[0]) >= 0.9
 
 
 def test_a_profile_finds_its_person_again_after_an_absence(clip, rest, smile):

@@ -18,7 +18,7 @@ LEARNED_AFTER_S = 1.5
 MEMORY_S = 300.0
 AWAY_WORTH = 0.2  # of a look at the road, so that a long look at a phone does not become the road
 BACK_WITHIN = 0.8  # of the angle at which a glance begins
-JITTER_S, MAX_JITTER = 3.0, 10.0  # a limit widens by the reading's mean jump from frame to frame
+JITTER_S, MAX_JITTER, JITTER_WORTH = 3.0, 10.0, 1.5  # a limit widens with the mean jump from frame to frame
 RELEASE_S = 0.25
 TURNED_FROM_VIEW_S = 10.0  # a head that is lost while turned away is taken to stay so for this long
 
@@ -38,7 +38,7 @@ class Road:
         off = from_guess if self.direction is None else math.dist(look, self.direction)
         jump, self._last = min(math.dist(look, self._last or look), MAX_JITTER), look
         self._jitter += (jump - self._jitter) * min(seconds / JITTER_S, 1)
-        beyond = off > (self._limit + self._jitter) * (BACK_WITHIN if glancing else 1)
+        beyond = off > (self._limit + JITTER_WORTH * self._jitter) * (BACK_WITHIN if glancing else 1)
         away = from_guess > GUESS_WITHIN if self.direction is None else beyond
         if not self._fixed and from_guess <= GUESS_WITHIN:
             self._learn(look, seconds, AWAY_WORTH if beyond else 1.0)

@@ -16,8 +16,8 @@ from facs_au.per_face import Clock, PerFace
 from facs_au.results import Calibration, Features, Landmarks
 from facs_au.settings import NeutralSettings
 
-# The least cosine between one person's signatures, by how far the head is turned. Nineteen in twenty strangers'
-# frontal portraits stay under the first.
+# The least cosine between one person's signatures, by how far the head is turned. Nearly all strangers' frontal
+# portraits stay under the first.
 TURN_DEGREES, SAME_PERSON = (15, 45), (0.8, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
 CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.15  # so has one whose signature leaves the recent one in a single clear frame

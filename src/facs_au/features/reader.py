@@ -36,9 +36,9 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """The part holds `displacement`, how each channel moves the shape, and the appearance network with `sides`, an
-    affine map from the mesh to what the network misses of left less right. In place of these two, a geometry-only
-    model has `activity`, an affine map from the shape."""
+    """The part holds `displacement`, how each channel moves the shape, and the appearance network with two affine
+    maps from the mesh: `sides`, to what the network misses of left less right, and from format 2 on `build`, to a
+    second signature. In place of these, a geometry-only model has `activity`, an affine map from the shape."""
 
     def __init__(self, part: Part) -> None:
         try:
@@ -46,6 +46,7 @@ class Reader:
             self._network = None if "activity" in part else AppearanceNetwork(part)
             self._activity = part.get("activity", np.empty(0))
             self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if self._network else np.empty(0)
+            self._build = part.get("build", np.empty((3 * MESH_POINTS + 1, 0), np.float32))
         except (KeyError, IndexError, RuntimeError, ValueError) as error:
             raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
         self.state_regions = np.r_[POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else []].astype(int)
@@ -63,7 +64,8 @@ class Reader:
         activity = np.maximum(evidence - at_rest, 0)
         # The network understates which side moves more. The mesh adds to that, within as much as there is to share.
         most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
-        lean = (face.descriptor[-3 * MESH_POINTS :] @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
+        mesh = face.descriptor[-3 * MESH_POINTS :]
+        lean = (mesh @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
         evidence[LEFT_CHANNELS] += lean
         evidence[RIGHT_CHANNELS] -= lean
         in_view = sigmoid(logits)
@@ -72,9 +74,13 @@ class Reader:
             np.concatenate([shape - activity @ self._displacement, at_rest]),
             activity,
             confidence * in_view * (in_view >= HIDDEN_BELOW),
-            signature / (math.sqrt(signature @ signature) + 1e-9),
+            _unit(np.concatenate([_unit(signature), _unit(mesh @ self._build[:-1] + self._build[-1])])),
             turn,
         )
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (math.sqrt(vector @ vector) + 1e-9)
 
 
 def turn_of(face: Landmarks) -> float:

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 from sklearn.linear_model import Ridge
 
-from facs_au.features.appearance import AppearanceNetwork
-from facs_au.features.distances import head_shape
+from facs_au.features.appearance import SIGNATURE_SIZE, AppearanceNetwork
+from facs_au.features.distances import DISTANCE_COUNT, head_shape
 from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, feature_vectors, shapes_of
 from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.model import Part
@@ -16,6 +17,8 @@ from facs_au.training.samples import Samples
 CHUNK = 1000
 SHAPE_PENALTY = 1e-7  # per sample, in square metres: about the square of the landmarks' noise
 SIDES_PENALTY, SIDES_TURN = 500, 45  # degrees; farther, one side is out of sight
+BUILD_PENALTY, BUILD_TURN = 0.01, 35
+WEAKENED_SHARE = 0.6
 CALIBRATION_TURN = 30  # degrees; people calibrate facing the camera
 
 
@@ -26,7 +29,7 @@ class Measured(NamedTuple):
 
 
 def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
-    """The linear maps of `Reader`: from AUs to the shape and, without an appearance network, back."""
+    """The linear maps of `Reader`: from AUs to the shape, and either back or from the mesh."""
     shapes = np.array([head_shape(samples.landmarks(row)).ravel() for row in range(len(samples))])
     seen = np.count_nonzero(samples.in_view < 1, axis=1) == 0
     labels = np.nan_to_num(samples.labels)
@@ -43,7 +46,23 @@ def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
         part["activity"] = np.vstack([ridge.coef_.T, ridge.intercept_ - np.median(rough, axis=0)])
     else:
         part["sides"] = _fit_sides(samples, AppearanceNetwork(appearance))
+        part["build"] = _fit_build(samples[seen & (samples.turn < BUILD_TURN)])
     return part
+
+
+def _fit_build(samples: Samples) -> np.ndarray:
+    """The directions in which meshes differ most between faces and least within one: Fisher's discriminants."""
+    faces, meshes = samples.rows_by_face(), samples.descriptor[:, -3 * MESH_POINTS :].astype(float)
+    size = meshes.shape[1]
+    if len(faces) <= SIGNATURE_SIZE:
+        return np.zeros((size + 1, 0), np.float32)
+    middle, spread = meshes.mean(0), meshes.std(0) + 1e-4
+    means = np.array([meshes[rows].mean(0) for rows in faces])
+    moved = np.vstack([meshes[rows] - mean for rows, mean in zip(faces, means, strict=True)])
+    within = np.cov((moved / spread).T) + BUILD_PENALTY * np.eye(size)
+    _, axes = eigh(np.cov((means / spread).T), within, subset_by_index=(size - SIGNATURE_SIZE, size - 1))
+    axes = axes / spread[:, None]
+    return np.vstack([axes, -middle @ axes]).astype(np.float32)
 
 
 def _fit_sides(samples: Samples, network: AppearanceNetwork) -> np.ndarray:
@@ -82,6 +101,14 @@ def measure(part: Part, samples: Samples, *, calibrated_share: float, seed: int,
     chunks = [slice(start, start + CHUNK) for start in range(0, len(samples), CHUNK)]
     features = np.concatenate([feature_vectors(states[chunk], neutrals[chunk]) for chunk in chunks])
     return Measured(features, shapes_of(neutrals).astype(np.float32), calibrated)
+
+
+def weakened(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A copy in which many frames' appearance features, if there are any, are scaled towards zero."""
+    factors = np.where(rng.random(len(features)) < WEAKENED_SHARE, rng.random(len(features)), 1)
+    copy = features.copy()
+    copy[:, DISTANCE_COUNT:] *= factors[:, None]
+    return copy
 
 
 def noise_floor(samples: Samples, measured: Measured) -> float | None:

@@ -16,7 +16,7 @@ from facs_au.intensity.rbf import RBFRegressor, fit_networks
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
 from facs_au.sources.source import log
 from facs_au.training.activation import fit_activation
-from facs_au.training.features import fit_shape_maps, measure, noise_floor
+from facs_au.training.features import Measured, fit_shape_maps, measure, noise_floor, weakened
 from facs_au.training.foreign import as_foreign, fit_activation_without_image
 from facs_au.training.samples import Samples, track_all
 
@@ -59,12 +59,7 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     if not learnable.any():
         raise InputError("no AU is present in two labelled frames or more")
     names = [name for name, keep in zip(CHANNELS, learnable, strict=True) if keep]
-    floor = noise_floor(samples, measured)
-    networks = fit_networks(measured.features, grades[:, learnable], samples.person, floor, random_state=training.seed)
-    for name, network, labels in zip(names, networks, grades[:, learnable].T, strict=True):
-        if name.lstrip("LR") == str(EYES_CLOSED):
-            _restore_scale(network, measured.features, labels)
-    bank = RBFBank.from_networks(names, networks)
+    bank = _intensity(names, grades[:, learnable], samples, measured, training.seed)
     intensity = np.full_like(samples.labels, np.nan)
     intensity[:, learnable] = bank.predict(measured.features)
     if foreign:
@@ -73,6 +68,22 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
         activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
     parts = {"features": features, "intensity": bank.to_part(), "activation": activation}
     return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings, training.start)), parts)
+
+
+def _intensity(names: list[str], grades: np.ndarray, samples: Samples, measured: Measured, seed: int) -> RBFBank:
+    """The appearance network is surer of rendered shut eyes than of real ones. So the eyes' networks learn from
+    evidence that is often weakened, which makes them heed the lids' distances too."""
+    floor, networks = noise_floor(samples, measured), {}
+    of_eyes = np.array([name.lstrip("LR") == str(EYES_CLOSED) for name in names])
+    for eyes in np.unique(of_eyes):
+        features = weakened(measured.features, np.random.default_rng(seed)) if eyes else measured.features
+        columns = np.flatnonzero(of_eyes == eyes)
+        fitted = fit_networks(features, grades[:, columns], samples.person, floor, random_state=seed)
+        for column, network in zip(columns, fitted, strict=True):
+            if eyes:
+                _restore_scale(network, features, grades[:, column])
+            networks[column] = network
+    return RBFBank.from_networks(names, [networks[column] for column in sorted(networks)])
 
 
 def _restore_scale(regressor: RBFRegressor, features: np.ndarray, labels: np.ndarray) -> None:

@@ -48,6 +48,7 @@ class Avatar:
     smile_weights: dict[int, float]
     textures: np.ndarray  # (size, size, 4, 3): at rest, and what a smile, its squint and shut lids add
     teeth: np.ndarray | None  # as photographed
+    lower_lid_rise: float  # of AU7's shape, as the eyes shut: the lids can meet low, or in a straight line
     furrows: np.ndarray
     furrow_depths: np.ndarray  # (2, len(FURROWS)) at rest and per unit of weight
     colours: np.ndarray  # (5, 3) BGR: skin, hair, iris, eye white, teeth
@@ -79,7 +80,10 @@ class Avatar:
         gap = lip_gap(vertices[marks] - self.rest[marks])
         opening = lid_gaps(vertices[marks])
         still_open = np.maximum(opening, 0.38 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
-        move(self.motions["blink"], *((still_open - opening) / lid_gaps(self.motions["blink"][marks])))
+        move(self.shapes[7], *(self.lower_lid_rise * closure))
+        move(
+            self.motions["blink"], *((still_open - lid_gaps(vertices[marks])) / lid_gaps(self.motions["blink"][marks]))
+        )
         move(self.motions["eyeballs_back"], *np.interp(still_open, (0.1, 1.1), (1, 0)))
 
         own = {au: expression.own_smile * weight for au, weight in self.smile_weights.items()}

@@ -96,7 +96,9 @@ class Painter:
 
     def shut_eyes(self, texture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         lid = self.colour(texture, self.cheeks) * rng.uniform(0.62, 1.0)
-        lashes = rng.uniform(0.4, 0.85) * ramp(self._from_seam, rng.uniform(0.15, 0.36), 0.04)
+        # Real lashes can make a band as dark and as tall as a narrow open eye.
+        darkness, reach_cm = min(rng.uniform(0.55, 1.15), 0.97), rng.uniform(0.16, 0.5)
+        lashes = darkness * ramp(self._from_seam, reach_cm, 0.4 * reach_cm)
         return _blend(texture, lid, rng.uniform(0.6, 1) * self._lids) * (1 - lashes[..., None])
 
     def crossing(

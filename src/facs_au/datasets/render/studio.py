@@ -162,6 +162,7 @@ class Studio:
             smile_weights=smile_weights,
             textures=np.stack(layers, axis=2, dtype=np.float32),
             teeth=photographed,
+            lower_lid_rise=rng.spawn(1)[0].uniform(0, 1.7),
             furrows=paint.furrows(rng),
             furrow_depths=depths,
             colours=np.array([skin, hair, iris, white * np.array([0.9, 0.93, 1]), teeth], np.float32),
