@@ -2,7 +2,7 @@
 
     drives.py DATA CACHE
 
-DATA holds rigs/ and real/. The first run films the drives into CACHE (1.5 GB, about 20 minutes of CPU); later ones run
+DATA holds rigs/ and real/. The first run films the drives into CACHE (2 GB, about 10 minutes of CPU); later ones run
 every stage after the tracker again. Empty CACHE after a change to the tracker, the renderer or the scripts.
 """
 

@@ -259,8 +259,14 @@ def test_every_alarm_ends_in_one_row_whatever_the_epoch(scenes, fps):
         assert not (state.level is Level.ALERT and math.isnan(state.closure_left))
 
 
-@pytest.mark.parametrize("depth", [0.75, 1])
+@pytest.mark.parametrize("depth", [0.75, 0.9])
 def test_slow_lids_are_timed_at_80_percent_of_what_they_read_when_they_meet(depth):
     closing = [(1 / 30, puppet(shut=depth * step / 12)) for step in range(1, 12)]
     (row,) = Drive((2, OPEN), *closing, (2, puppet(shut=depth)), *reversed(closing), (1, OPEN)).rows
+    assert (row.start, row.duration) == approx((2 + 8.5 / 30, 2 + 4 / 30), abs=1e-5)
+
+
+def test_slow_lids_that_pass_the_end_of_the_scale_are_timed_from_there():
+    closing = [(1 / 30, puppet(shut=min(1.25 * step / 12, 1))) for step in range(1, 12)]
+    (row,) = Drive((2, OPEN), *closing, (2, puppet(shut=1)), *reversed(closing), (1, OPEN)).rows
     assert (row.start, row.duration) == approx((2 + 8.5 / 30, 2 + 4 / 30), abs=1e-5)

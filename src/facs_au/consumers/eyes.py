@@ -10,6 +10,7 @@ from facs_au.settings import EyeSettings
 UNEVEN = 0.15  # how much more than the opener eye both can count as shut, so that a wink closes nothing
 RELEASE_S = 0.1  # a stray open frame does not cut a sleep in two
 FIRM, EDGE_S = 0.8, 0.4  # PERCLOS's 80%, of the most that the lids read within this time
+FULL_SCALE = 0.98  # lids that reach the scale's end do so at about 80% shut, and the rest is cut off
 MIN_SEEN_S = 10.0  # for a share or a rate to mean anything
 
 
@@ -38,7 +39,8 @@ class Closure(Episode):
             while self._latest[0][0].time < tick.time - EDGE_S - SLACK_S:
                 self._latest.popleft()
             deepest = max(depth for _, depth in self._latest)
-            firm = [each for each, depth in self._latest if depth >= FIRM * deepest]
+            least = FULL_SCALE if deepest >= FULL_SCALE else FIRM * deepest
+            firm = [each for each, depth in self._latest if depth >= least]
             if self.duration < EDGE_S - SLACK_S and self.kind is Kind.BLINK:
                 self.firm_start = firm[0].time - firm[0].half
             self.firm_end = firm[-1].time + firm[-1].half
