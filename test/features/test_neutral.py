@@ -67,8 +67,9 @@ def test_a_smile_or_shut_eyes_held_for_two_minutes_are_not_absorbed(clip, rest, 
 
 
 @pytest.mark.parametrize("weight", [0.2, 0.7])
-def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weight):
-    smiling, resting = (seen(acted(avatars[0], Expression({12: each}, seal=1))) for each in (weight, 0))
+@pytest.mark.parametrize("person", range(4))
+def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weight, person):
+    smiling, resting = (seen(acted(avatars[person], Expression({12: each}, seal=1))) for each in (weight, 0))
     arrived_smiling, arrived_resting = Sitting(), Sitting()
     arrived_smiling.hold(smiling, 30)
     for sitting in (arrived_smiling, arrived_resting):

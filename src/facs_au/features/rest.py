@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from facs_au.aus import REGIONS
+from facs_au.aus import CHANNELS, RARE_AUS, REGIONS
 from facs_au.features.profile import MAX_SAMPLES
 from facs_au.features.reader import CHANNEL_REGIONS, Reading
 from facs_au.results import Landmarks
@@ -13,12 +13,14 @@ from facs_au.results import Landmarks
 # gates close completely, so an expression that is held is never absorbed, however long it lasts.
 LOW_ACTIVITY = (1.1, 1.7)  # the gate is open below the first and shut above the second
 LOW_RISE = (0.35, 0.7)
-CLEAR_FALL = 0.4  # this much calmer than the rest seen so far, which was then an expression
+CALMER = (0.15, 0.4)  # than the rest seen so far, which was then perhaps, or clearly, an expression
 FORGET_S = 0.3  # how fast that rest is given up
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
 LEARNED_AFTER_S = 1.0
 SAMPLE_INTERVAL_S = 0.2
 _IN_REGION = np.arange(len(REGIONS))[:, None] == CHANNEL_REGIONS
+# In telling which face is calmer, a trace of a rare AU counts for little: it is more often the person's build.
+_WORTH = np.array([0.1 if int(name.lstrip("LR")) in RARE_AUS else 1 for name in CHANNELS])
 
 
 class RestLearner:
@@ -42,8 +44,9 @@ class RestLearner:
 
     def update(self, face: Landmarks, reading: Reading, elapsed_s: float) -> None:
         now, before = _IN_REGION * reading.activity, _IN_REGION * self._activity
-        calmer = np.sqrt(np.square(before).sum(1)) - np.sqrt(np.square(now).sum(1)) > CLEAR_FALL
-        steady = np.where(calmer | (self._seconds < GUESS_WORTH_S / 4), 1, _gate((now - before).max(1), LOW_RISE))
+        fall = np.sqrt(np.square(before) @ _WORTH) - np.sqrt(np.square(now) @ _WORTH)
+        calmer, clear = np.interp(fall, CALMER, (0, 1)), fall > CALMER[1]
+        steady = np.where(clear | (self._seconds < GUESS_WORTH_S / 4), 1, _gate((now - before).max(1), LOW_RISE))
         at_rest = _gate(now.max(1), LOW_ACTIVITY) * steady * reading.confidence
         seconds = at_rest * elapsed_s
         self._seconds = np.minimum(self._seconds * np.exp(-seconds * calmer / FORGET_S) + seconds, self._memory_s)
