@@ -101,10 +101,8 @@ def measure(camera: Kinect, seconds: float, **arguments: object) -> Figures:
     with ExitStack() as running:
         if arguments:
             pipeline = running.enter_context(launch("pipeline.launch", **arguments))
-            camera.wait_for_subscriber()
-            topics = [topic for topic in OUTPUTS if topic in published_topics()]
-            if not topics:
-                sys.exit(pipeline.output)
+            topics = list(OUTPUTS)
+            wait_until(lambda: all(topic in published_topics() for topic in topics), START_S)
         else:
             topics = [TOPICS.rgb, TOPICS.depth]
         listener = running.enter_context(Process(sys.executable, str(HERE / "live_listener.py"), *topics))
