@@ -23,3 +23,8 @@ class View(NamedTuple):
 
 WHOLE = View()
 CLOSE_UP = View(19 / CROP_SIZE, 27 / CROP_SIZE, VIEW_SIZE / CROP_SIZE)  # from the forehead to the chin, pixel for pixel
+
+
+def whole_from_image(crop_from_image: np.ndarray, crop_size: int) -> np.ndarray:
+    """(..., 2, 3) affine maps from image pixels to those of `WHOLE.of` the crop."""
+    return crop_from_image * (VIEW_SIZE / crop_size)

@@ -10,7 +10,7 @@ from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
 from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS, STILL_AUS
-from facs_au.crops import VIEW_SIZE, WHOLE
+from facs_au.crops import WHOLE, whole_from_image
 from facs_au.model import Model
 from facs_au.per_face import PerFace
 from facs_au.results import Activations, Features, Intensities, Landmarks
@@ -52,7 +52,7 @@ class ActivationDetector:
         channels, intensity = _channels(intensities.aus), intensities.intensity
         if self._from_intensity is not None:
             return without_image.probability_of(self._from_intensity[:, channels], intensity), track.pixels[LANDMARKS]
-        from_image = track.crop_from_image * (VIEW_SIZE / len(track.crop))
+        from_image = whole_from_image(track.crop_from_image, len(track.crop))
         points = mapped(track.pixels, from_image)
         reference, turn = posed_neutral(features.neutral_shape, points)
         shape, from_cascade = self._cascade(WHOLE.of(track.crop), as_shapes(points[LANDMARKS]), reference)

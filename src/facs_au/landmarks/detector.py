@@ -83,9 +83,8 @@ class Detector:
         detections = []
         while len(found):
             same = np.hypot(*(found[:, 0] - found[0, 0]).T) <= 0.5 * abs(found[0, 1].max())
-            centre, sides, right_eye, left_eye = (scores[same] @ found[same].reshape(-1, 8)).reshape(4, 2) / scores[
-                same
-            ].sum()
+            mean = scores[same] @ found[same].reshape(-1, 8) / scores[same].sum()
+            centre, sides, right_eye, left_eye = mean.reshape(4, 2)
             angle = math.atan2(*(left_eye - right_eye)[::-1])
             detections.append(Detection(Box(centre[0], centre[1], MARGIN * sides.max(), angle), float(scores[0])))
             found, scores = found[~same], scores[~same]

@@ -36,7 +36,7 @@ class Trainer:
     def __init__(self, descriptors: np.ndarray, plan: Plan, start: Part) -> None:
         """start: the arrays of a network to go on from, or none."""
         self.device = device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._plan, self._augmenter = plan, Augmenter(device, CLOSE_UP)
+        self._plan, self._augmenter = plan, Augmenter(device)
         scaling = start or _scaling(descriptors)
         self._scaling = {name: scaling[name] for name in ("descriptor.mean", "descriptor.gain")}
         self._mean, self._gain = (torch.tensor(array, device=device).float() for array in self._scaling.values())

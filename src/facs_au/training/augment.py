@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from facs_au.aus import CHANNELS, REGIONS
-from facs_au.crops import VIEW_SIZE, View
+from facs_au.crops import CLOSE_UP, VIEW_SIZE
 from facs_au.features.appearance import METERED, MIN_CONTRAST
 from facs_au.features.reader import CHANNEL_REGIONS
 
@@ -26,11 +26,11 @@ class Batch(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, device: torch.device, view: View) -> None:
-        self._device, self._view = device, view
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
         self._across = (torch.arange(VIEW_SIZE, device=device) + 0.5) * (2 / VIEW_SIZE) - 1
-        # The view's pixels in the whole crop, which runs from -1 to 1.
-        self._x, self._y = (2 * edge - 1 + view.side * (self._across + 1) for edge in (view.left, view.top))
+        # The close-up's pixels in the whole crop, which runs from -1 to 1.
+        self._x, self._y = (2 * edge - 1 + CLOSE_UP.side * (self._across + 1) for edge in (CLOSE_UP.left, CLOSE_UP.top))
         self._y = self._y[:, None]
         near = torch.ones(VIEW_SIZE, VIEW_SIZE, device=device).tril(1).triu(-1)
         self._blur = near / near.sum(1, keepdim=True)  # as products, which are quicker than pooling
@@ -54,7 +54,7 @@ class Augmenter:
             tents = (1 - (across[:, None] - knots).abs() * (cells - 1) / 2).relu()
             return tents @ normal(channels, cells, cells) @ tents.T
 
-        shift = self._view.side * (0.04 * field(2, 2) + 0.008 * field(5, 2))
+        shift = CLOSE_UP.side * (0.04 * field(2, 2) + 0.008 * field(5, 2))
         grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3)
         crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
         beside = x.abs() + 0.35 * (-y).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
@@ -69,8 +69,8 @@ class Augmenter:
 
     def mixed(self, batch: Batch, most: float) -> Batch:
         """Each face with up to this share of the next one laid over it."""
-        share = most * torch.rand(len(batch.crops), device=self._device) ** 2
-        shares = (share.view(-1, *[1] * (part.ndim - 1)).to(part.dtype) for part in batch)
+        share = most * torch.rand(len(batch.crops), 1, 1, device=self._device) ** 2
+        shares = share[..., None], share, share, share
         return Batch(*(torch.lerp(part, part.roll(1, 0), each) for part, each in zip(batch, shares, strict=True)))
 
     def rearranged(self, batch: Batch, count: int) -> Batch:

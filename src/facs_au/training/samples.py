@@ -10,7 +10,7 @@ import numpy as np
 
 from facs_au.aus import REGIONS
 from facs_au.cluster import results_of
-from facs_au.crops import VIEW_SIZE, WHOLE
+from facs_au.crops import WHOLE, whole_from_image
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
 from facs_au.features.reader import turn_of
@@ -95,7 +95,7 @@ class Samples:
         return np.split(order, np.unique(self.face[order], return_index=True)[1][1:])
 
     def _in_crop(self, pixels: np.ndarray) -> np.ndarray:
-        from_image = self.crop_from_image * (VIEW_SIZE / self.crop.shape[1])
+        from_image = whole_from_image(self.crop_from_image, self.crop.shape[1])
         return pixels @ from_image[:, :, :2].transpose(0, 2, 1) + from_image[:, None, :, 2]
 
 
