@@ -43,7 +43,7 @@ bench: setup-test
 
 DATA ?= ../shared/data
 WORK ?= build/model
-START ?= test/released/model-1.npz
+START ?= test/released/model-2.npz
 
 model: setup
 	@$(VENV) --editable '.[appearance]'

@@ -9,7 +9,7 @@ import numpy as np
 from facs_au.errors import ModelError
 from facs_au.files import read_archive, write_archive
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).with_name("models")
 OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the bundled model for them
 Part = dict[str, np.ndarray]

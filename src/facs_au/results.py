@@ -32,7 +32,7 @@ class Landmarks:
     depth_used: bool  # if not, metres assume a face of average size
     crop: np.ndarray  # square, uint8 grey, upright and centred on the face; the tracker's are CROP_SIZE a side
     crop_from_image: np.ndarray  # (2, 3) affine map from image pixels to crop pixels
-    descriptor: np.ndarray  # (n,) what the mesh network saw; input to the appearance network
+    descriptor: np.ndarray  # (n,) what the mesh network and the depth camera saw; input to the appearance network
 
 
 @dataclass(frozen=True)

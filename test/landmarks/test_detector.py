@@ -22,8 +22,8 @@ def test_a_face_is_found_in_its_place_in_a_picture_of_any_shape(clip, shape):
 @given(st.integers(480, 2000), st.integers(1, 2000))
 def test_the_tiles_cover_the_picture(height, width):
     seen = np.zeros((height, width), bool)
-    for tile in views(height, width)[1:]:
-        seen[tile] = True
+    for tile in views(height, width)[2:]:
+        seen[tile.window] = True
     assert seen.all()
 
 

@@ -95,6 +95,16 @@ def test_a_small_face_in_a_large_image_is_found(head):
     assert np.hypot(*(face.pixels.mean(0) - (1527, 742))) < 10
 
 
+@pytest.mark.parametrize("pixels", [64, 500])
+def test_a_picture_that_is_all_face_is_found_and_trusted(clip, pixels):
+    points = tracker().process(clip[0])[0].pixels
+    side, centre = round(1.1 * np.ptp(points, axis=0).max()), (points.min(0) + points.max(0)) / 2
+    cropped = cv2.resize(cv2.getRectSubPix(clip[0].image, (side, side), centre.tolist()), (pixels, pixels))
+    (face,) = tracker().process(Frame(cropped, 0))
+    assert face.confidence > 0.9
+    np.testing.assert_allclose(face.pixels[17:] / pixels - 0.5, (points[17:] - centre) / side, atol=0.05)
+
+
 @pytest.mark.parametrize(("scale", "within"), [(1, 1), (0.5, 1), (0.25, 5), (0.14, 45)])
 @pytest.mark.parametrize("arrival", [5, 7])
 def test_someone_who_enters_an_empty_scene_is_found_the_sooner_the_nearer(head, scale, within, arrival):

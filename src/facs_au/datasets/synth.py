@@ -19,7 +19,7 @@ from facs_au.parallel import run_all
 FAMILY_SIZE = 10  # portraits that are mixed with each other, and so must stay on one side of a split
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on
 FPS = 30.0
-SEATED_SHARE = 0.35  # of the people keep one camera and light, as users do after they calibrate
+SEATED_SHARE = 0.55  # of the people keep one camera and light, as users do after they calibrate
 EYE_CONTACT_SHARE = 0.3
 KINECT_TURN_SPREAD = 0.7  # 10° in pitch and 17° in yaw
 
@@ -68,6 +68,7 @@ def _stills(recipe: Recipe, rng: np.random.Generator) -> Iterator[tuple[acting.E
     if not (recipe.kinect or recipe.plain) and rng.random() < SEATED_SHARE:
         seat = acting.random_scene(rng, plain=True)
         seat = replace(seat, props=seat.props + ("glasses",) * (rng.random() < acting.PROP_SHARES["glasses"]))
+    restless = None if recipe.as_photographed else rng.random()
     for frame in range(recipe.frames):
         resting = frame < RESTING_FRAMES
         scene = seat or acting.random_scene(rng, plain=recipe.plain or resting)
@@ -75,7 +76,9 @@ def _stills(recipe: Recipe, rng: np.random.Generator) -> Iterator[tuple[acting.E
             spread = 0.3 if resting else KINECT_TURN_SPREAD if recipe.kinect else 1.0
             scene = replace(scene, angles=tuple(acting.random_turn(rng, spread)))
         expression = acting.Expression() if resting else acting.random_expression(rng)
-        yield acting.facing_the_camera(expression, scene) if rng.random() < EYE_CONTACT_SHARE else expression, scene
+        if rng.random() < EYE_CONTACT_SHARE:
+            expression = acting.facing_the_camera(expression, scene)
+        yield expression if restless is None else acting.drifted(expression, scene, restless, rng), scene
 
 
 def _traits(avatar: Avatar) -> dict[str, str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from facs_au.errors import InputError, ModelError
 from facs_au.features.profile import NeutralProfile
-from facs_au.features.reader import Reader, Reading, feature_vectors, shapes_of
+from facs_au.features.reader import Reader, Reading, shapes_of
 from facs_au.features.recording import RestRecording
 from facs_au.features.rest import RestLearner
 from facs_au.model import OWN_LANDMARKS, Model
@@ -187,7 +187,7 @@ class FeatureExtractor:
             calibration = Calibration.LEARNED if person.learner.learned else Calibration.GUESSED
         return Features(
             id=face.id,
-            vector=feature_vectors(reading.state, neutral),
+            vector=self._reader.features(reading.state, neutral),
             neutral_shape=shapes_of(neutral).astype(np.float32),
             region_confidence=reading.confidence.astype(np.float32),
             calibration=Calibration.CAPTURING if person is self._recorded else calibration,

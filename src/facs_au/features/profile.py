@@ -10,7 +10,7 @@ from facs_au.errors import ModelError
 from facs_au.files import read_archive, write_archive
 from facs_au.results import Landmarks
 
-KIND, FORMAT_VERSION = "neutral profile", 2
+KIND, FORMAT_VERSION = "neutral profile", 3
 MAX_SAMPLES = 16
 _FIELDS = [field.name for field in fields(Landmarks)]
 

@@ -8,7 +8,9 @@ import numpy as np
 from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS, SIDED_AUS
 from facs_au.errors import ModelError
 from facs_au.features.appearance import AppearanceNetwork
+from facs_au.features.comparison import LOOK_REGIONS, Comparison
 from facs_au.features.distances import head_shape, variation_rates
+from facs_au.landmarks.descriptor import MESH, relief_of
 from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.logits import sigmoid
 from facs_au.model import Part
@@ -16,6 +18,7 @@ from facs_au.results import Landmarks
 from facs_au.rigid import rotation
 
 SHAPE_SIZE = 68 * 3
+_EVIDENCE, _LOOK = slice(SHAPE_SIZE, SHAPE_SIZE + len(CHANNELS)), slice(SHAPE_SIZE + len(CHANNELS), None)
 HIDDEN_BELOW = 0.1  # the probability of being in view under which a region counts as not measured
 TURN_DEGREES, TURN_CONFIDENCE = (30, 60), (1.0, 0.05)  # by the angle between the face and the line of sight
 
@@ -27,7 +30,7 @@ POINT_REGIONS[17:27], POINT_REGIONS[36:48] = REGIONS.index("brows"), REGIONS.ind
 
 
 class Reading(NamedTuple):
-    state: np.ndarray  # the flat shape, then the appearance evidence, if the model has any
+    state: np.ndarray  # the flat shape, then as far as the model has them, the evidence and the look
     rest_guess: np.ndarray  # the state that this person is expected to have at rest
     activity: np.ndarray  # (len(CHANNELS),) rough intensities that need no neutral face
     confidence: np.ndarray  # (len(REGIONS),)
@@ -44,12 +47,15 @@ class Reader:
         try:
             self._displacement = part["displacement"].astype(float).reshape(len(CHANNELS), SHAPE_SIZE)
             self._network = None if "activity" in part else AppearanceNetwork(part)
+            self._comparison = Comparison(part) if "comparison.0.bias" in part else None
             self._activity = part.get("activity", np.empty(0))
             self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if self._network else np.empty(0)
             self._build = part.get("build", np.empty((3 * MESH_POINTS + 1, 0), np.float32))
         except (KeyError, IndexError, RuntimeError, ValueError) as error:
             raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
-        self.state_regions = np.r_[POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else []].astype(int)
+        self.state_regions = np.r_[
+            POINT_REGIONS.repeat(3), CHANNEL_REGIONS if self._network else [], LOOK_REGIONS if self._comparison else []
+        ].astype(int)
 
     def __call__(self, face: Landmarks) -> Reading:
         shape, turn = head_shape(face).ravel(), turn_of(face)
@@ -60,23 +66,31 @@ class Reader:
 
         if not face.descriptor.size:
             raise ModelError("this model needs images, and these landmarks come without; use the model `openface`")
-        evidence, at_rest, logits, signature = self._network(face.crop, face.descriptor)
+        evidence, at_rest, logits, signature, embedding = self._network(face.crop, face.descriptor)
+        look = [embedding, relief_of(face.descriptor)] if self._comparison else []
         activity = np.maximum(evidence - at_rest, 0)
         # The network understates which side moves more. The mesh adds to that, within as much as there is to share.
         most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
-        mesh = face.descriptor[-3 * MESH_POINTS :]
+        mesh = face.descriptor[MESH]
         lean = (mesh @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
         evidence[LEFT_CHANNELS] += lean
         evidence[RIGHT_CHANNELS] -= lean
         in_view = sigmoid(logits)
         return Reading(
-            np.concatenate([shape, evidence]),
-            np.concatenate([shape - activity @ self._displacement, at_rest]),
+            np.concatenate([shape, evidence, *look]),
+            np.concatenate([shape - activity @ self._displacement, at_rest, *look]),  # an unknown rest is no contrast
             activity,
             confidence * in_view * (in_view >= HIDDEN_BELOW),
             _unit(np.concatenate([_unit(signature), _unit(mesh @ self._build[:-1] + self._build[-1])])),
             turn,
         )
+
+    def features(self, state: np.ndarray, neutral: np.ndarray) -> np.ndarray:
+        """The distances' variation rates, then the change in appearance."""
+        change = state[_EVIDENCE] - neutral[_EVIDENCE]
+        if self._comparison:
+            change += self._comparison(state[_LOOK], neutral[_LOOK])
+        return np.concatenate([variation_rates(shapes_of(state), shapes_of(neutral)), change], dtype=np.float32)
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:
@@ -92,9 +106,3 @@ def turn_of(face: Landmarks) -> float:
 def shapes_of(states: np.ndarray) -> np.ndarray:
     """(..., n) -> (..., 68, 3)."""
     return states[..., :SHAPE_SIZE].reshape(*states.shape[:-1], 68, 3)
-
-
-def feature_vectors(states: np.ndarray, neutrals: np.ndarray) -> np.ndarray:
-    """The distances' variation rates, then the change in appearance."""
-    rates = variation_rates(shapes_of(states), shapes_of(neutrals))
-    return np.concatenate([rates, (states - neutrals)[..., SHAPE_SIZE:]], axis=-1, dtype=np.float32)

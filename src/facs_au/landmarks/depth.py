@@ -17,9 +17,7 @@ class DepthFit:
         nose = np.exp(-np.square(head_m - head_m[4]).sum(1) / 0.02**2)
         terms = np.column_stack([x, y, z, x * x / 2, y * y / 2, x * y / 2, 2 * nose])
         self._terms = np.insert(terms - terms[SKIN].mean(0), 0, 1, axis=1)
-        # Near enough to the skin's normals to tell the near side of a turned head from the far one.
-        outward = head_m[SKIN] - (0, 0, 0.05)
-        self._outward = outward / np.linalg.norm(outward, axis=1, keepdims=True)
+        self._outward = facing(head_m[SKIN])
 
     def __call__(
         self, depth: np.ndarray, pixels: np.ndarray, unit_z: np.ndarray, towards_camera: np.ndarray
@@ -29,12 +27,10 @@ class DepthFit:
         pixels: (478, 2) in the depth image. towards_camera: unit vector in the head's frame.
         """
         seen = SKIN[self._outward @ towards_camera > 0.25]
-        columns, rows = np.floor(pixels[seen] + 0.5).astype(int).T
-        inside = (columns >= 0) & (columns < depth.shape[1]) & (rows >= 0) & (rows < depth.shape[0])
-        measured = depth[rows[inside], columns[inside]] * (0.001 if depth.dtype == np.uint16 else 1.0)
-        valid = (measured > 0) & (measured < np.inf)
+        measured = depth_at(depth, pixels[seen])
+        valid = measured > 0
         enough = max(MIN_POINTS, MIN_SHARE * len(seen))
-        used = seen[inside][valid]
+        used = seen[valid]
         if len(used) < enough:
             return None
 
@@ -50,3 +46,17 @@ class DepthFit:
             misfit = ranges - terms @ solution
         factors = self._terms @ solution
         return factors if factors[SKIN].std() < MAX_CORRECTION_M else np.full(len(factors), median)
+
+
+def facing(points_m: np.ndarray) -> np.ndarray:
+    """Near enough to the normals at points of the average head to tell its near side from its far one."""
+    outward = points_m - (0, 0, 0.05)
+    return outward / np.linalg.norm(outward, axis=1, keepdims=True)
+
+
+def depth_at(depth: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """Metres at (n, 2) pixels; 0 where the image has none."""
+    columns, rows = np.floor(pixels + 0.5).astype(int).T
+    inside = (columns >= 0) & (columns < depth.shape[1]) & (rows >= 0) & (rows < depth.shape[0])
+    measured = depth[rows * inside, columns * inside] * (0.001 if depth.dtype == np.uint16 else 1.0)
+    return np.where(inside & (measured > 0) & (measured < np.inf), measured, 0)

@@ -20,8 +20,12 @@ INPUT_SIZE, STRIDE, COARSEST_STRIDE = 192, 4, 32
 GLANCE_SIZE = 128  # takes under half the time, and finds faces from about a twelfth of the longer side
 SMALLEST_TILE = 480  # pixels; in a smaller one, a face that the whole view misses is too small to measure
 TILE_SHARE = 0.45  # of the image's longer side
+STEP_BACK = 0.4  # the network misses a face that fills the picture, unless that is shrunk so
 
-View = tuple[slice, slice]
+
+class View(NamedTuple):
+    window: tuple[slice, slice]
+    zoom: float = 1.0
 
 
 class Detection(NamedTuple):
@@ -31,10 +35,10 @@ class Detection(NamedTuple):
 
 @lru_cache(maxsize=4)
 def views(height: int, width: int) -> list[View]:
-    """The whole image, then overlapping tiles of it for faces under about a twentieth of its longer side."""
-    whole = slice(0, height), slice(0, width)
+    """The whole image, the same from farther back, and overlapping tiles for faces under a twentieth of its length."""
+    whole = [View((slice(0, height), slice(0, width)), zoom) for zoom in (1, STEP_BACK)]
     if max(height, width) < SMALLEST_TILE:
-        return [whole]
+        return whole
     longer = TILE_SHARE * max(height, width)
 
     def spans(length: int, pixels: int) -> list[slice]:
@@ -45,7 +49,7 @@ def views(height: int, width: int) -> list[View]:
         ]
 
     rows, columns = map(spans, (height, width), _input_shape(height, width))
-    return [whole, *itertools.product(rows, columns)]
+    return [*whole, *map(View, itertools.product(rows, columns))]
 
 
 def _input_shape(height: int, width: int, size: int = INPUT_SIZE) -> tuple[int, int]:
@@ -62,8 +66,8 @@ class Detector:
 
     def __call__(self, frame: Frame, view: View, min_score: float, size: int = INPUT_SIZE) -> list[Detection]:
         """The faces in one view of the frame, best first."""
-        image, shape = frame.image[view], _input_shape(frame.image.shape[0], frame.image.shape[1], size)
-        scale = min(shape[0] / image.shape[0], shape[1] / image.shape[1])
+        image, shape = frame.image[view.window], _input_shape(frame.image.shape[0], frame.image.shape[1], size)
+        scale = view.zoom * min(shape[0] / image.shape[0], shape[1] / image.shape[1])
         height, width = (max(1, round(side * scale)) for side in image.shape[:2])
         # Two halvings average enough pixels, at a fraction of the cost of averaging them all.
         small = cv2.resize(cv2.resize(image, (2 * width, 2 * height)), (width, height))
@@ -79,7 +83,7 @@ class Detector:
         # Per hit: the centre, the size, and the right and left eye.
         found, scores = offsets[0, hits, :8].reshape(-1, 4, 2) / scale, scores[hits]
         anchors = (np.stack(np.divmod(hits, shape[1] // STRIDE)[::-1], axis=1) + 0.5) * STRIDE
-        found[:, [0, 2, 3]] += ((anchors - (left, top)) / scale + (view[1].start, view[0].start))[:, None]
+        found[:, [0, 2, 3]] += ((anchors - (left, top)) / scale + (view.window[1].start, view.window[0].start))[:, None]
         detections = []
         while len(found):
             same = np.hypot(*(found[:, 0] - found[0, 0]).T) <= 0.5 * abs(found[0, 1].max())

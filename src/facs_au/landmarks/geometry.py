@@ -1,6 +1,7 @@
 """From a mesh in pixels to a head in metres: its points, pose and gaze."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.depth import DepthFit
+from facs_au.landmarks.relief import RELIEF_SIZE, ReliefGauge
 from facs_au.landmarks.topology import LEFT_EYE_CORNERS, LEFT_IRIS, RIGHT_EYE_CORNERS, RIGHT_IRIS, RIGID
 from facs_au.model import BUNDLED
 from facs_au.rigid import fit_similarity
@@ -15,6 +17,8 @@ from facs_au.rigid import fit_similarity
 HEAD_FILE = BUNDLED / "head.npy"  # (478, 3) metres: the mean mesh, facing -z, its 68 points centred on the origin
 SIZES = (0.5, 1.6)  # of an average head. Depth that implies another size shows something else, such as the wall behind
 EYEBALL_RADIUS_M = 0.012
+NEAREST_GUESS_M = 0.3  # a face that would be nearer to an unknown camera was cropped, or filmed with a longer lens
+_TEMPLES = [127, 356]
 _IRISES, _CORNERS = [RIGHT_IRIS, LEFT_IRIS], [*RIGHT_EYE_CORNERS, *LEFT_EYE_CORNERS]
 
 
@@ -26,6 +30,7 @@ class Head(NamedTuple):
     gaze: np.ndarray
     depth_used: bool
     misfit: float  # RMS of the rigid points from the average head's, in metres at its size
+    relief: np.ndarray  # see `ReliefGauge`; zeros without depth
 
     def shape(self) -> np.ndarray:
         """(478, 3) in the head's frame, at the average head's size."""
@@ -36,7 +41,7 @@ class HeadSolver:
     def __init__(self) -> None:
         self.average_m = np.load(HEAD_FILE).astype(float)
         self._rigid = self.average_m[RIGID]
-        self._depth_fit = DepthFit(self.average_m)
+        self._depth_fit, self._gauge = DepthFit(self.average_m), ReliefGauge(self.average_m)
         # The average head looks straight ahead, which puts the eyeballs' centres right behind its irises.
         irises, corners = self.average_m[_IRISES].mean(0), self.average_m[_CORNERS].mean(0)
         self._eyeballs_from_corners = irises - corners + (0, 0, EYEBALL_RADIUS_M)
@@ -44,17 +49,25 @@ class HeadSolver:
     def __call__(self, mesh: np.ndarray, frame: Frame) -> Head:
         """mesh: (478, 3) pixels."""
         height, width = frame.image.shape[:2]
-        unit, view = at_unit_range(mesh, frame.camera or Camera.nominal(width, height))
+        unit, view = at_unit_range(mesh, frame.camera or self._guessed_camera(mesh, width, height))
         scale, turn, shift = fit_similarity(self._rigid, unit[RIGID])
         misfit = math.sqrt(np.square((unit[RIGID] - shift) @ turn / scale - self._rigid).sum() / len(RIGID))
         points, position, size, depth_used = unit / scale, shift / scale, 1.0, False
+        relief = np.zeros(RELIEF_SIZE)
         if frame.depth is not None:
             pixels = (mesh[:, :2] + 0.5) * (frame.depth.shape[1] / width) - 0.5
             factors = self._depth_fit(frame.depth, pixels, unit[:, 2], -view @ turn)
             if factors is not None and SIZES[0] < factors[RIGID[0]] * scale < SIZES[1]:
                 points, depth_used = unit * factors[:, None], True
                 size, turn, position = fit_similarity(self._rigid, points[RIGID])
-        return Head(points, position, turn, size, self._gaze(points, turn, size, view), depth_used, misfit)
+                relief = self._gauge(frame.depth, pixels, points, (size, turn, position))
+        return Head(points, position, turn, size, self._gaze(points, turn, size, view), depth_used, misfit, relief)
+
+    def _guessed_camera(self, mesh: np.ndarray, width: int, height: int) -> Camera:
+        camera = Camera.nominal(width, height)
+        per_metre = math.dist(*mesh[_TEMPLES]) / math.dist(*self.average_m[_TEMPLES])
+        focal = NEAREST_GUESS_M * per_metre
+        return camera if camera.fx >= focal else replace(camera, fx=focal, fy=focal)
 
     def _gaze(self, points: np.ndarray, turn: np.ndarray, size: float, view: np.ndarray) -> np.ndarray:
         """The irises' offset across the line of sight is well measured; the eyeball's radius gives the rest."""

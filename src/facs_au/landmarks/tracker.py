@@ -130,14 +130,14 @@ class Tracker:
 
     def _search(self, frame: Frame, now: _Timeline, followed: list[_Track]) -> list[_Track]:
         """Look at every view until a face shows in a first frame, and at one view in later ones."""
-        whole, *tiles = views(*frame.image.shape[:2])
+        whole, *others = views(*frame.image.shape[:2])
         first, turn = now.searches == 0, now.searches + 1
         now.searches, now.searched = turn, frame.stamp
         view, size = whole, INPUT_SIZE
         empty = not (first or now.tracks or now.lost)
         rounds, step = divmod(turn, 5 if empty else 3)
-        if tiles and step == 0 and len(followed) == len(now.tracks):
-            view = tiles[rounds % len(tiles)]
+        if step == 0 and len(followed) == len(now.tracks):
+            view = others[rounds % len(others)]
         elif empty and step in (1, 2, 4):  # an empty scene is searched in every frame, so mostly at a glance
             size = GLANCE_SIZE
         least = self._settings.min_detection_score
@@ -145,7 +145,7 @@ class Tracker:
         followed = [track for track in (_vouch(track, detections) for track in followed) if track]
         found = self._start(frame, detections, followed)
         if first and not found:
-            detections = [hit for tile in tiles for hit in self._detector(frame, tile, least)]
+            detections = [hit for other in others for hit in self._detector(frame, other, least)]
             found = self._start(frame, detections, [])
 
         tracks = _largest_first(followed + found)[: self._settings.max_faces]
@@ -216,5 +216,5 @@ def _landmarks(track: _Track) -> Landmarks:
         depth_used=head.depth_used,
         crop=mesh.crop,
         crop_from_image=single(mesh.crop_from_image),
-        descriptor=np.concatenate([mesh.embedding, head.shape()], axis=None, dtype=np.float32),
+        descriptor=np.concatenate([mesh.embedding, head.shape(), head.relief], axis=None, dtype=np.float32),
     )

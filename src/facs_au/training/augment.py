@@ -10,7 +10,11 @@ from facs_au.aus import CHANNELS, REGIONS
 from facs_au.crops import CLOSE_UP, VIEW_SIZE
 from facs_au.features.appearance import METERED, MIN_CONTRAST
 from facs_au.features.reader import CHANNEL_REGIONS
+from facs_au.landmarks.descriptor import MESH
+from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
 
+UNLIKE = (0.2, 1.2)  # radians: at 0 a face's frames would all be changed alike, at a right angle each on its own
+CROPPED_SHARE = 0.08  # of the faces: the picture ends at about the chin, and its edge is smeared outwards
 _MIRRORED = [CHANNELS.index(name.translate(str.maketrans("LR", "RL"))) for name in CHANNELS]
 _MOUTH = REGIONS.index("mouth")
 _ACROSS_THE_SEAM = [CHANNELS.index("9")]
@@ -34,6 +38,7 @@ class Augmenter:
         self._y = self._y[:, None]
         near = torch.ones(VIEW_SIZE, VIEW_SIZE, device=device).tril(1).triu(-1)
         self._blur = near / near.sum(1, keepdim=True)  # as products, which are quicker than pooling
+        self._lens_errors = torch.tensor(lens_errors(), device=device)
         self._mirrored = torch.tensor(_MIRRORED, device=device)
         self._mouth_labels = torch.tensor(CHANNEL_REGIONS == _MOUTH, device=device)
         self._mouth_region = torch.arange(len(REGIONS), device=device) == _MOUTH
@@ -45,8 +50,12 @@ class Augmenter:
         shape, across, x, y = crops.shape[:2], self._across, self._x, self._y
         crops = crops.flatten(0, 1)[:, None].float()
 
+        # A face's frames are more or less alike in all this, as they are in one recording.
+        unlike = torch.empty(shape[0], 1, 1, 1, 1, device=self._device).uniform_(*UNLIKE)
+
         def normal(*size: int) -> Tensor:
-            return torch.randn(len(crops), *(size or (1, 1, 1)), device=self._device)
+            own, shared = (torch.randn(shape[0], n, *(size or (1, 1, 1)), device=self._device) for n in (shape[1], 1))
+            return (unlike.sin() * own + unlike.cos() * shared).flatten(0, 1)
 
         def field(cells: int, channels: int = 1) -> Tensor:
             """Smooth noise; two products enlarge it several times faster than PyTorch's own resizing does."""
@@ -54,8 +63,10 @@ class Augmenter:
             tents = (1 - (across[:, None] - knots).abs() * (cells - 1) / 2).relu()
             return tents @ normal(channels, cells, cells) @ tents.T
 
-        shift = CLOSE_UP.side * (0.04 * field(2, 2) + 0.008 * field(5, 2))
-        grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3)
+        shift = CLOSE_UP.side * (0.04 * field(2, 2) + 0.011 * field(5, 2))
+        edges = torch.rand(shape[0], 1, 1, 2, device=self._device).repeat_interleave(shape[1], 0)
+        edges = torch.where(edges[..., :1] < CROPPED_SHARE, 0.55 + 0.25 * edges[..., 1:], 1)
+        grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3).clamp(-edges, edges)
         crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
         beside = x.abs() + 0.35 * (-y).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
         crops = torch.lerp(crops, crops.roll(11, 0).transpose(2, 3), (10 * (beside - 0.62)).clamp(0, 1))
@@ -65,7 +76,15 @@ class Augmenter:
         crops = crops * torch.exp(
             0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.02 * normal() * field(44)
         )
-        return standardised(crops + 2 * normal() * normal(1, VIEW_SIZE, VIEW_SIZE)).unflatten(0, shape)[:, :, 0]
+        return standardised(crops + 2 * normal() * torch.randn_like(crops)).unflatten(0, shape)[:, :, 0]
+
+    def without_intrinsics(self, descriptors: Tensor) -> Tensor:
+        """Half of the faces as if they had been tracked with a wrong focal length."""
+        descriptors = descriptors.to(torch.float32, copy=True)
+        errors = descriptors.new_empty(len(descriptors), 1, 1).uniform_(*NEARNESS_ERRORS)
+        sights = torch.randint(len(self._lens_errors), descriptors.shape[:2], device=self._device)
+        descriptors[..., MESH] += errors * (torch.rand_like(errors) < 0.5) * self._lens_errors[sights]
+        return descriptors
 
     def mixed(self, batch: Batch, most: float) -> Batch:
         """Each face with up to this share of the next one laid over it."""
@@ -87,6 +106,12 @@ class Augmenter:
         labels[some] = torch.where(self._mouth_labels, labels[some].roll(1, 0), labels[some]) + self._lost
         in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])
         return Batch(crops, descriptors, labels, in_view)
+
+
+def close_up(crops: Tensor) -> Tensor:
+    """The network's input from whole crops, unchanged."""
+    left, top = (round(edge * crops.shape[-1]) for edge in (CLOSE_UP.left, CLOSE_UP.top))
+    return standardised(crops[..., top : top + VIEW_SIZE, left : left + VIEW_SIZE].float())
 
 
 def standardised(crops: Tensor) -> Tensor:

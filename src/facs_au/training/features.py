@@ -8,10 +8,11 @@ from sklearn.linear_model import Ridge
 
 from facs_au.features.appearance import SIGNATURE_SIZE, AppearanceNetwork
 from facs_au.features.distances import DISTANCE_COUNT, head_shape
-from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, feature_vectors, shapes_of
-from facs_au.landmarks.topology import MESH_POINTS
+from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, shapes_of
+from facs_au.landmarks.descriptor import MESH
 from facs_au.model import Part
 from facs_au.parallel import run_all
+from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
 from facs_au.training.samples import Samples
 
 CHUNK = 1000
@@ -52,14 +53,15 @@ def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
 
 def _fit_build(samples: Samples) -> np.ndarray:
     """The directions in which meshes differ most between faces and least within one: Fisher's discriminants."""
-    faces, meshes = samples.rows_by_face(), samples.descriptor[:, -3 * MESH_POINTS :].astype(float)
+    faces, meshes = samples.rows_by_face(), samples.descriptor[:, MESH].astype(float)
     size = meshes.shape[1]
     if len(faces) <= SIGNATURE_SIZE:
         return np.zeros((size + 1, 0), np.float32)
     middle, spread = meshes.mean(0), meshes.std(0) + 1e-4
     means = np.array([meshes[rows].mean(0) for rows in faces])
     moved = np.vstack([meshes[rows] - mean for rows, mean in zip(faces, means, strict=True)])
-    within = np.cov((moved / spread).T) + BUILD_PENALTY * np.eye(size)
+    bent = max(NEARNESS_ERRORS) * lens_errors() / spread  # or all who are filmed with one lens would look alike
+    within = np.cov((moved / spread).T) + bent.T @ bent / len(bent) + BUILD_PENALTY * np.eye(size)
     _, axes = eigh(np.cov((means / spread).T), within, subset_by_index=(size - SIGNATURE_SIZE, size - 1))
     axes = axes / spread[:, None]
     return np.vstack([axes, -middle @ axes]).astype(np.float32)
@@ -70,7 +72,7 @@ def _fit_sides(samples: Samples, network: AppearanceNetwork) -> np.ndarray:
     changes = np.array(
         [np.subtract(*network(*seen)[:2]) for seen in zip(samples.crop, samples.descriptor, strict=True)]
     )
-    meshes = samples.descriptor[:, -3 * MESH_POINTS :].astype(np.float32)
+    meshes = samples.descriptor[:, MESH].astype(np.float32)
     spread = meshes.std(0) + 1e-4
     sides = np.zeros((meshes.shape[1] + 1, len(LEFT_CHANNELS)), np.float32)
     for column, left, right in zip(sides.T, LEFT_CHANNELS, RIGHT_CHANNELS, strict=True):
@@ -98,8 +100,7 @@ def measure(part: Part, samples: Samples, *, calibrated_share: float, seed: int,
             if len(others := resting[resting != row]):
                 chosen = rng.choice(others, min(rng.choice([1, 1, 2, 4]), len(others)), replace=False)
                 neutrals[row], calibrated[row] = np.median(states[chosen], axis=0), True
-    chunks = [slice(start, start + CHUNK) for start in range(0, len(samples), CHUNK)]
-    features = np.concatenate([feature_vectors(states[chunk], neutrals[chunk]) for chunk in chunks])
+    features = np.array(list(map(reader.features, states, neutrals)))
     return Measured(features, shapes_of(neutrals).astype(np.float32), calibrated)
 
 

@@ -5,11 +5,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from facs_au.aus import CHANNELS
 from facs_au.crops import VIEW_SIZE
-from facs_au.features.appearance import OUTPUT_SIZES, layers_of, stored_layer
+from facs_au.features.appearance import OUTPUT_SIZES
+from facs_au.features.comparison import CONTEXT_SIZE, EMBEDDING_SIZE, context_and_change
+from facs_au.features.layers import layers_of, stored_layer
 from facs_au.model import Part
 
-TOWERS = "crop", "descriptor", "head"
+TOWERS = "crop", "descriptor", "head", "embedding", "comparison"
+LINEAR_ENDS = TOWERS[2:]
 # Channels, kernel and stride.
 CONVOLUTIONS = (32, 5, 3), (64, 3, 2), (64, 3, 1), (96, 3, 1), (128, 3, 2), (160, 3, 1)
 WIDTH = 384
@@ -43,6 +47,10 @@ class Layer(nn.Module):
             self._fresh_from_model = False
         return functional.batch_norm(values, self.mean, self.variance, self.gain, self.bias, self.training).relu_()
 
+    def freeze(self) -> None:
+        self.requires_grad_(False).eval()
+        self._fresh_from_model = False
+
     @torch.no_grad()
     def load(self, part: Part, name: str) -> None:
         stored = part[f"{name}.weight"].reshape(self.weight.shape)
@@ -63,10 +71,18 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, crop: list[Layer], descriptor: list[Layer], head: list[Layer]) -> None:
+    def __init__(self, *towers: list[Layer]) -> None:
+        """In the order of `TOWERS`. The last two start anew if they are empty."""
         super().__init__()
-        self.crop, self.descriptor, self.head = (nn.Sequential(*layers) for layers in (crop, descriptor, head))
+        crop, descriptor, head, embedding, comparison = towers
         self.tower_widths = crop[-1].shape[0], descriptor[-1].shape[0]
+        if not embedding:
+            embedding = [Layer((EMBEDDING_SIZE, sum(self.tower_widths)), last=True)]
+            hidden = [Layer((WIDTH, 2 * CONTEXT_SIZE)), Layer((EMBEDDING_SIZE, WIDTH))]
+            comparison = [*hidden, Layer((len(CHANNELS), EMBEDDING_SIZE), last=True)]
+        self.crop, self.descriptor, self.head, self.embedding, self.comparison = (
+            nn.Sequential(*layers) for layers in (crop, descriptor, head, embedding, comparison)
+        )
 
     @classmethod
     def new(cls, descriptor_size: int) -> "Network":
@@ -79,12 +95,14 @@ class Network(nn.Module):
             [*crop, Layer((WIDTH, channels * side * side))],
             [Layer((WIDTH // 2, descriptor_size))],
             [Layer((joined, joined)), Layer((WIDTH, joined)), Layer((sum(OUTPUT_SIZES), WIDTH), last=True)],
+            [],
+            [],
         )
 
     @classmethod
     def from_part(cls, part: Part) -> "Network":
         def loaded(name: str) -> Layer:
-            last = name == layers_of(part, "head")[-1]
+            last = any([name] == layers_of(part, tower)[-1:] for tower in LINEAR_ENDS)
             layer = Layer(part[f"{name}.weight"].shape, int(part.get(f"{name}.stride", 0)), last=last)
             layer.load(part, name)
             return layer
@@ -95,7 +113,22 @@ class Network(nn.Module):
         layers = (layer.stored(name) for name, layer in self.named_modules() if isinstance(layer, Layer))
         return {name: array for layer in layers for name, array in layer.items()}
 
-    def forward(self, crops: Tensor, descriptors: Tensor, sight: Tensor) -> Tensor:
-        """sight: a factor on each output of the two towers, by which they are blinded or dropped out."""
-        towers = torch.cat([self.crop(crops[..., None].permute(0, 3, 1, 2)), self.descriptor(descriptors)], 1)
-        return self.head(towers * sight)
+    def freeze_towers(self) -> None:
+        for layer in (*self.crop, *self.descriptor):
+            layer.freeze()
+
+    def towers(self, crops: Tensor, descriptors: Tensor) -> Tensor:
+        """Both towers' outputs, joined. This and what follows take (faces, frames, ...) tensors."""
+        seen = self.crop(crops.flatten(0, 1)[..., None].permute(0, 3, 1, 2)), self.descriptor(descriptors.flatten(0, 1))
+        return torch.cat(seen, 1).unflatten(0, crops.shape[:2])
+
+    def forward(self, towers: Tensor) -> list[Tensor]:
+        """The head's output and the embedding."""
+        return [end(towers.flatten(0, 1)).unflatten(0, towers.shape[:2]) for end in (self.head, self.embedding)]
+
+    def compared(self, looks: Tensor, at_rest: Tensor) -> Tensor:
+        """As `Comparison` does it. `at_rest` may have one more axis in front."""
+        cases = torch.cat(context_and_change(looks.expand_as(at_rest), at_rest), -1).flatten(0, -2)
+        unchanged = functional.pad(cases[:, :CONTEXT_SIZE], (0, CONTEXT_SIZE))
+        with_change, without = self.comparison(torch.cat([cases, unchanged])).chunk(2)
+        return (with_change - without).unflatten(0, at_rest.shape[:-1])

@@ -22,7 +22,7 @@ from facs_au.results import Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
-CACHE_KIND, CACHE_VERSION = "landmark cache", 4  # raise it whenever the tracker's output changes
+CACHE_KIND, CACHE_VERSION = "landmark cache", 5  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
 USUAL_GRADE = 3.0  # C

@@ -49,6 +49,8 @@ COMPANIONS = {
 SEALING = {17, 23, 24, 28}  # these press the lips together
 RESTING_SHARE = 0.14
 LOPSIDED_SHARE = 0.25  # of the AUs that come per side
+DRIFTING, DRIFT = (1, 2, 4, 7, 12, 14, 15, 17, 18, 20, 23, 24), (0.02, 0.06)
+LEADING_EYES_SHARE = 0.3
 PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.07, "bar": 0.02}
 
 
@@ -57,6 +59,17 @@ def resting(rng: np.random.Generator) -> Expression:
     return Expression(
         gaze=(np.clip(rng.normal(0, 0.28 * spread), -0.6, 0.6), np.clip(rng.normal(-0.03, 0.2 * spread), -0.45, 0.35))
     )
+
+
+def drifted(expression: Expression, scene: Scene, restless: float, rng: np.random.Generator) -> Expression:
+    """No real face comes back to quite the same rest. Eyes often lead the head, and real lids follow them farther
+    than the rig's do. restless: from 0 to 1, for this person."""
+    across, up = expression.gaze
+    if rng.random() < LEADING_EYES_SHARE and 5 not in expression.weights:
+        up = np.clip(-scene.angles[0] * rng.uniform(0.3, 1.3), -0.45, 0.35)
+    drift = rng.normal(0, np.interp(restless, (0, 1), DRIFT), len(DRIFTING))
+    lids_cm = up * rng.uniform(0, 0.6 if up > 0 else 0.3) + rng.normal(0, 0.06 * restless)
+    return replace(expression, gaze=(across, up), drift=dict(zip(DRIFTING, drift, strict=True)), lids_cm=lids_cm)
 
 
 def random_expression(rng: np.random.Generator) -> Expression:

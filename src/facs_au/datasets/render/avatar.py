@@ -27,6 +27,8 @@ class Expression:
     tongue: float = 0.0
     jaw_sideways: float = 0.0
     mouth_sideways: float = 0.0
+    drift: dict[int, float] = field(default_factory=dict)  # traces of AUs or their opposites, which no label shows
+    lids_cm: float = 0.0  # opening on top of what the gaze gives, which no label shows either
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,15 @@ class Avatar:
 
         for au, (right, left) in sides.items():
             move(self.shapes[au], right, left)
+        for au, weight in expression.drift.items():
+            move(self.shapes[au], weight)
         move(self.motions["smile"], expression.own_smile)
         move(self.motions["jaw"], expression.jaw)
         move(self.motions["jaw_sideways"], expression.jaw_sideways)
         move(self.motions["mouth_sideways"], expression.mouth_sideways)
         move(self.motions["tongue"], expression.tongue)
         move(self.motions["look_up" if expression.gaze[1] > 0 else "look_down"], abs(expression.gaze[1]))
+        move(self.motions["blink"], *(expression.lids_cm / lid_gaps(self.motions["blink"][marks])))
         # Lips and lids may meet, but not pass through each other.
         gap = lip_gap(vertices[marks] - self.rest[marks])
         wanted = max(gap + expression.lips_cm, 0) * (1 - expression.seal)

@@ -20,6 +20,7 @@ from facs_au.rigid import rotation
 KINECT = Camera(525.0, 525.0, 319.5, 239.5)
 DRAWN_PER_CM = 6.5  # a smaller face is drawn at this many pixels per centimetre and shrunk, as a lens would blur it
 WALL_BEHIND_M = 0.8
+DEPTH_BLUR_PIXELS, DEPTH_OFFSET_PIXELS = (0.7, 2.2), 0.6
 _REGION_POINTS = {"brows": np.r_[17:27], "eyes": np.r_[36:48], "mouth": np.r_[48:68]}
 
 
@@ -80,7 +81,7 @@ def render(avatar: Avatar, expression: Expression, scene: Scene, rng: np.random.
 
     image *= (scene.exposure * np.exp(scene.dapple * smooth_noise(setting, 6, height, width)))[..., None]
     pixels = points[rig.landmarks, :2]
-    measured = _kinect_depth(depth, pixels, rng) if scene.with_depth else None
+    measured = _kinect_depth(depth, pixels, camera.fx / KINECT.fx, setting, rng) if scene.with_depth else None
     x, y = np.sin(expression.gaze)
     truth = Truth(
         pixels, np.array(scene.position_m), np.array(scene.angles), turn @ (x, -y, -np.sqrt(1 - x * x - y * y))
@@ -109,11 +110,19 @@ def _photograph(image: np.ndarray, scene: Scene, rng: np.random.Generator) -> np
     return (255 * image + noise[..., None]).clip(0, 255).astype(np.uint8)
 
 
-def _kinect_depth(depth: np.ndarray, pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Millimetres with a Kinect v1's noise, and its holes: at edges, at the eyes, and here and there."""
-    measured = 1000 * depth + rng.standard_normal(depth.shape, np.float32) * (1.2 + 1.9 * (depth - 0.4) ** 2)
-    measured[cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0.03] = 0
-    measured[rng.random(depth.shape, np.float32) < 0.01] = 0
+def _kinect_depth(
+    depth: np.ndarray, pixels: np.ndarray, zoom: float, setting: np.random.Generator, rng: np.random.Generator
+) -> np.ndarray:
+    """Millimetres as a Kinect v1 gives them: blurred, a little off the image, with noise that neighbours share, and
+    with holes at edges, at the eyes, and here and there. zoom: of this camera's pixels to one of a Kinect's."""
+    blur, (right, down) = zoom * setting.uniform(*DEPTH_BLUR_PIXELS), zoom * setting.normal(0, DEPTH_OFFSET_PIXELS, 2)
+    shift = np.array([[1, 0, right], [0, 1, down]])
+    depth = cv2.warpAffine(depth, shift, depth.shape[::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    edges = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0.03
+    blurred = cv2.bilateralFilter(depth, 0, 0.02, blur)  # which keeps the wall out of the face
+    noise = cv2.GaussianBlur(rng.standard_normal(depth.shape, np.float32), (0, 0), blur)
+    measured = 1000 * blurred + noise / noise.std() * (1.2 + 1.9 * (depth - 0.4) ** 2)
+    measured[edges | (rng.random(depth.shape, np.float32) < 0.01)] = 0
     for eye in (pixels[36:42], pixels[42:48]):
         cv2.fillConvexPoly(measured, np.rint(eye).astype(np.int32), (0,))
     return np.rint(measured).astype(np.uint16)
