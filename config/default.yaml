@@ -18,7 +18,7 @@ intensity:
 activation:
   threshold: 0.5            # an AU turns active at this probability
   hysteresis: 0.15          # and inactive this far below it
-  rare_share: 0.5           # the rare mouth and nose AUs take this share of both
+  rare_share: 0.3           # the rare mouth and nose AUs take this share of both
   landmark_constraint: true # draw the landmarks towards the shape that the likely AUs make
   au_constraint: true       # draw the probabilities towards what the landmarks' shape suggests
 

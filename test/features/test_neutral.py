@@ -79,6 +79,23 @@ def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weigh
     )
 
 
+def test_nearly_every_real_resting_face_is_learned_and_then_quiet(shared):
+    photos = sorted((shared / "real" / "portraits" / "test").glob("*_neutral.jpg"))
+    sitting, tracker = Sitting(), Analyzer(stills=True).tracker
+    tracks = [tracker.process(Frame(cv2.imread(str(path)), 0))[0] for path in photos]
+    faces = [sitting.hold(track, 10, face_id) for face_id, track in enumerate(tracks)]
+    assert np.mean([face.calibration == Calibration.LEARNED and not any(face.active.values()) for face in faces]) >= 0.9
+
+
+@pytest.mark.parametrize("au", [15, 18])
+def test_a_rare_au_that_follows_rest_is_not_absorbed(avatars, au):
+    resting, held = (seen(acted(avatars[1], Expression({au: weight}, seal=1))) for weight in (0, 0.6))
+    sitting = Sitting()
+    sitting.hold(resting, 3)
+    start = sitting.hold(held, 1).intensity[au]
+    assert sitting.hold(held, 120).intensity[au] >= 0.8 * start > 1
+
+
 @pytest.mark.parametrize("calibrated", [False, True])
 def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, calibrated, caplog):
     first, second = (

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +8,11 @@ import pytest
 from facs_au import Analyzer
 from facs_au.aus import CHANNELS
 from facs_au.cli import main
+from facs_au.crops import CLOSE_UP
 from facs_au.datasets.rendered import load_rendered
-from facs_au.features.appearance import AppearanceNetwork, view_of
+from facs_au.features.appearance import AppearanceNetwork
+from facs_au.features.comparison import Comparison
+from facs_au.landmarks.descriptor import SEEN
 from facs_au.model import Model
 from facs_au.training.samples import track_all
 
@@ -74,20 +78,25 @@ def test_a_network_in_training_reads_what_it_reads_when_stored(samples):
     from facs_au.training.augment import standardised
     from facs_au.training.network import Network
 
-    part = Model.load().part("features")
-    crops = standardised(torch.tensor(np.array([view_of(part).of(crop) for crop in samples.crop])).float())
-    descriptors = torch.tensor((samples.descriptor - part["descriptor.mean"]) * part["descriptor.gain"])
-    network = Network.from_part(part)
+    part, descriptors = Model.load().part("features"), torch.tensor(samples.descriptor[None]).float()
+    seen = (descriptors[..., SEEN] - torch.tensor(part["descriptor.mean"])) * torch.tensor(part["descriptor.gain"])
+    network, crops = Network.from_part(part), np.array([list(map(CLOSE_UP.of, samples.crop))], np.float32)
     with torch.no_grad():
-        in_training = network(crops, descriptors, torch.ones(1))
+        outputs, embedding = network(network.towers(standardised(torch.tensor(crops)), seen))
+        looks = torch.cat([embedding, descriptors[..., SEEN.stop :]], -1)[0]
+        corrections = network.compared(looks, looks.roll(1, 0)).numpy()
+    in_training = torch.cat([outputs, embedding], -1)[0].numpy()
     for stored in (part, part | network.to_part()):
-        assert abs(outputs_of(stored, samples) - in_training.numpy()).mean() < 0.005 * abs(in_training).max()
+        assert abs(outputs_of(stored, samples) - in_training).mean() < 0.05 * abs(in_training).mean()
+        compared = list(map(Comparison(stored), looks.numpy(), looks.roll(1, 0).numpy()))
+        assert abs(compared - corrections).mean() < 0.2 * abs(corrections).mean()
 
 
-def test_a_network_that_is_trained_further_learns_the_new_labels(samples):
+@pytest.mark.parametrize("model", ["default", Path(__file__).parents[1] / "released" / "model-2.npz"])
+def test_a_network_that_is_trained_further_learns_the_new_labels(samples, model):
     from facs_au.training.appearance import Plan, fit_appearance
 
-    start, halved = Model.load().part("features"), replace(samples, labels=samples.labels / 2)
+    start, halved = Model.load(model).part("features"), replace(samples, labels=samples.labels / 2)
 
     def error(part):
         evidence, at_rest = np.split(outputs_of(part, samples)[:, : 2 * len(CHANNELS)], 2, axis=1)

@@ -8,7 +8,7 @@ from facs_au.cli.options import DATA_HELP, add_work_arguments, refuse_overwritin
 from facs_au.errors import InputError
 from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 
-NEW_EPOCHS, FURTHER_EPOCHS = 60, 35
+NEW_EPOCHS, FURTHER_EPOCHS = 100, 15
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

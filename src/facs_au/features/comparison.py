@@ -20,11 +20,6 @@ LOOK_REGIONS = np.repeat(
     [REGIONS.index(name) for name in (*EMBEDDING_SIZES, "mouth")], [*EMBEDDING_SIZES.values(), RELIEF_SIZE]
 )
 CONTEXT_SIZE = EMBEDDING_SIZE + RELIEF_SIZE // 2
-_EMBEDDING, _HEIGHTS, _WEIGHTS = (
-    np.s_[..., :EMBEDDING_SIZE],
-    np.s_[..., EMBEDDING_SIZE:CONTEXT_SIZE],
-    np.s_[..., CONTEXT_SIZE:],
-)
 
 
 class Comparison:
@@ -43,10 +38,11 @@ class Comparison:
 
 
 def context_and_change(look: Any, at_rest: Any) -> list[Any]:
-    """Two parts of each, from arrays or from training's tensors. A spot counts as far as both looks measured it."""
-    return [
-        look[_EMBEDDING],
-        look[_WEIGHTS] * at_rest[_WEIGHTS],
-        look[_EMBEDDING] - at_rest[_EMBEDDING],
-        look[_HEIGHTS] * at_rest[_WEIGHTS] - at_rest[_HEIGHTS] * look[_WEIGHTS],
-    ]
+    """The context in two parts, then the change in two, from arrays or from training's tensors.
+
+    A spot counts as far as both looks measured it."""
+    (now, heights, weights), (rest, rest_heights, rest_weights) = (
+        (each[..., :EMBEDDING_SIZE], each[..., EMBEDDING_SIZE:CONTEXT_SIZE], each[..., CONTEXT_SIZE:])
+        for each in (look, at_rest)
+    )
+    return [now, weights * rest_weights, now - rest, heights * rest_weights - rest_heights * weights]

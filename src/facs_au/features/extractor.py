@@ -18,9 +18,9 @@ from facs_au.settings import NeutralSettings
 
 # The least cosine between one person's signatures, by how far the head is turned. Nearly all strangers' frontal
 # portraits stay under the first.
-TURN_DEGREES, SAME_PERSON = (15, 45), (0.8, 0.5)
+TURN_DEGREES, SAME_PERSON = (15, 45), (0.84, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
-CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.15  # so has one whose signature leaves the recent one in a single clear frame
+CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.19  # so has one whose signature leaves the recent one in a single clear frame
 SURE_AFTER_S = 1.0
 MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
 

@@ -39,9 +39,9 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """The part holds `displacement`, how each channel moves the shape, and the appearance network with two affine
-    maps from the mesh: `sides`, to what the network misses of left less right, and from format 2 on `build`, to a
-    second signature. In place of these, a geometry-only model has `activity`, an affine map from the shape."""
+    """The part holds `displacement`, how each channel moves the shape, and the appearance network. Two affine maps
+    from the mesh may add to that: `build` gives a second signature from format 2 on, and `sides` what a network of
+    format 1 or 2 misses of left less right. A geometry-only model has `activity` instead, a map from the shape."""
 
     def __init__(self, part: Part) -> None:
         try:
@@ -49,7 +49,7 @@ class Reader:
             self._network = None if "activity" in part else AppearanceNetwork(part)
             self._comparison = Comparison(part) if "comparison.0.bias" in part else None
             self._activity = part.get("activity", np.empty(0))
-            self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if self._network else np.empty(0)
+            self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if "sides" in part else None
             self._build = part.get("build", np.empty((3 * MESH_POINTS + 1, 0), np.float32))
         except (KeyError, IndexError, RuntimeError, ValueError) as error:
             raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
@@ -69,12 +69,12 @@ class Reader:
         evidence, at_rest, logits, signature, embedding = self._network(face.crop, face.descriptor)
         look = [embedding, relief_of(face.descriptor)] if self._comparison else []
         activity = np.maximum(evidence - at_rest, 0)
-        # The network understates which side moves more. The mesh adds to that, within as much as there is to share.
-        most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
         mesh = face.descriptor[MESH]
-        lean = (mesh @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
-        evidence[LEFT_CHANNELS] += lean
-        evidence[RIGHT_CHANNELS] -= lean
+        if self._sides is not None:  # within as much as there is to share
+            most = activity[LEFT_CHANNELS] + activity[RIGHT_CHANNELS]
+            lean = (mesh @ self._sides[:-1] + self._sides[-1]).clip(-most, most) / 2
+            evidence[LEFT_CHANNELS] += lean
+            evidence[RIGHT_CHANNELS] -= lean
         in_view = sigmoid(logits)
         return Reading(
             np.concatenate([shape, evidence, *look]),

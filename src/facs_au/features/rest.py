@@ -19,8 +19,10 @@ GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
 LEARNED_AFTER_S = 1.0
 SAMPLE_INTERVAL_S = 0.2
 _IN_REGION = np.arange(len(REGIONS))[:, None] == CHANNEL_REGIONS
-# In telling which face is calmer, a trace of a rare AU counts for little: it is more often the person's build.
-_WORTH = np.array([0.1 if int(name.lstrip("LR")) in RARE_AUS else 1 for name in CHANNELS])
+# A rare AU that has been there from the first frame is more often the person's build. So it counts for less against
+# rest, and for little in telling which face is calmer.
+_RARE = np.array([int(name.lstrip("LR")) in RARE_AUS for name in CHANNELS])
+_DOUBT, _WORTH = np.where(_RARE, 0.4, 1), np.where(_RARE, 0.1, 1)
 
 
 class RestLearner:
@@ -47,7 +49,7 @@ class RestLearner:
         fall = np.sqrt(np.square(before) @ _WORTH) - np.sqrt(np.square(now) @ _WORTH)
         calmer, clear = np.interp(fall, CALMER, (0, 1)), fall > CALMER[1]
         steady = np.where(clear | (self._seconds < GUESS_WORTH_S / 4), 1, _gate((now - before).max(1), LOW_RISE))
-        at_rest = _gate(now.max(1), LOW_ACTIVITY) * steady * reading.confidence
+        at_rest = _gate((_DOUBT * now).max(1), LOW_ACTIVITY) * steady * reading.confidence
         seconds = at_rest * elapsed_s
         self._seconds = np.minimum(self._seconds * np.exp(-seconds * calmer / FORGET_S) + seconds, self._memory_s)
         share = seconds / np.maximum(self._seconds, 1e-9)

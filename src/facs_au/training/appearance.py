@@ -13,12 +13,12 @@ from facs_au.crops import CLOSE_UP
 from facs_au.landmarks.descriptor import INNER_SIZE, SEEN
 from facs_au.landmarks.relief import RELIEF_SIZE
 from facs_au.model import Part
-from facs_au.training.augment import Augmenter, Batch, close_up
+from facs_au.training.augment import Augmenter, Batch
 from facs_au.training.network import Layer, Network
 from facs_au.training.objective import FRAMES_PER_FACE, batches, loss_of
 from facs_au.training.samples import Samples
 
-HEAD_EPOCHS = 10
+HEAD_EPOCHS = 5
 CHUNK = 64  # frames
 WARM_UP, COOL_DOWN = 0.01, 0.7  # shares of the steps
 
@@ -38,7 +38,7 @@ class Plan:
     kept_layers: int = 2  # of a network to go on from. They see only edges, and take a third of the time to train
 
     def for_the_heads(self) -> "Plan":
-        return Plan(HEAD_EPOCHS, 3 * self.faces_per_batch, 3e-3, blind_crop=0.03, blind_descriptor=0.1)
+        return Plan(HEAD_EPOCHS, 3 * self.faces_per_batch, 1.5e-3, blind_crop=0.03, blind_descriptor=0.3)
 
 
 class Trainer:
@@ -93,13 +93,14 @@ class Trainer:
 
     @torch.no_grad()
     def seen(self, crops: Tensor, descriptors: Tensor, faces: list[np.ndarray]) -> Tensor:
-        """What `step_heads` takes, for each frame. faces: the rows of each."""
+        """What `step_heads` takes, for each frame, augmented once. faces: the rows of each."""
         self._network.freeze_towers()
         seen = descriptors.new_empty(len(crops), sum(self._network.tower_widths) + RELIEF_SIZE)
         for rows in (face[start : start + CHUNK] for face in faces for start in range(0, len(face), CHUNK)):
             given = self._augmenter.without_intrinsics(descriptors[rows][None])
+            photographed = self._augmenter.photographed(crops[rows][None])
             with torch.autocast(self.device.type, torch.bfloat16):
-                towers = self._network.towers(close_up(crops[rows][None]), (given[..., SEEN] - self._mean) * self._gain)
+                towers = self._network.towers(photographed, (given[..., SEEN] - self._mean) * self._gain)
             seen[rows] = torch.cat([towers, given[..., SEEN.stop :]], -1)[0].to(seen.dtype)
         return seen
 

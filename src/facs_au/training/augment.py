@@ -108,12 +108,6 @@ class Augmenter:
         return Batch(crops, descriptors, labels, in_view)
 
 
-def close_up(crops: Tensor) -> Tensor:
-    """The network's input from whole crops, unchanged."""
-    left, top = (round(edge * crops.shape[-1]) for edge in (CLOSE_UP.left, CLOSE_UP.top))
-    return standardised(crops[..., top : top + VIEW_SIZE, left : left + VIEW_SIZE].float())
-
-
 def standardised(crops: Tensor) -> Tensor:
     """As `AppearanceNetwork` does it."""
     deviation, mean = torch.std_mean(crops[..., METERED[0], METERED[1]], (-2, -1), correction=0, keepdim=True)

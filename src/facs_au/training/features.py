@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.linear_model import Ridge
 
-from facs_au.features.appearance import SIGNATURE_SIZE, AppearanceNetwork
+from facs_au.features.appearance import SIGNATURE_SIZE
 from facs_au.features.distances import DISTANCE_COUNT, head_shape
-from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS, Reader, shapes_of
+from facs_au.features.reader import Reader, shapes_of
 from facs_au.landmarks.descriptor import MESH
 from facs_au.model import Part
 from facs_au.parallel import run_all
@@ -17,7 +17,6 @@ from facs_au.training.samples import Samples
 
 CHUNK = 1000
 SHAPE_PENALTY = 1e-7  # per sample, in square metres: about the square of the landmarks' noise
-SIDES_PENALTY, SIDES_TURN = 500, 45  # degrees; farther, one side is out of sight
 BUILD_PENALTY, BUILD_TURN = 0.01, 35
 WEAKENED_SHARE = 0.6
 CALIBRATION_TURN = 30  # degrees; people calibrate facing the camera
@@ -46,7 +45,6 @@ def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
         rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
         part["activity"] = np.vstack([ridge.coef_.T, ridge.intercept_ - np.median(rough, axis=0)])
     else:
-        part["sides"] = _fit_sides(samples, AppearanceNetwork(appearance))
         part["build"] = _fit_build(samples[seen & (samples.turn < BUILD_TURN)])
     return part
 
@@ -65,23 +63,6 @@ def _fit_build(samples: Samples) -> np.ndarray:
     _, axes = eigh(np.cov((means / spread).T), within, subset_by_index=(size - SIGNATURE_SIZE, size - 1))
     axes = axes / spread[:, None]
     return np.vstack([axes, -middle @ axes]).astype(np.float32)
-
-
-def _fit_sides(samples: Samples, network: AppearanceNetwork) -> np.ndarray:
-    """Per sided AU, what the network misses of left less right. The few frames that are lopsided count more."""
-    changes = np.array(
-        [np.subtract(*network(*seen)[:2]) for seen in zip(samples.crop, samples.descriptor, strict=True)]
-    )
-    meshes = samples.descriptor[:, MESH].astype(np.float32)
-    spread = meshes.std(0) + 1e-4
-    sides = np.zeros((meshes.shape[1] + 1, len(LEFT_CHANNELS)), np.float32)
-    for column, left, right in zip(sides.T, LEFT_CHANNELS, RIGHT_CHANNELS, strict=True):
-        rows = (samples.labels[:, [left, right]].max(1) >= 1) & (samples.turn < SIDES_TURN)
-        if rows.sum() > 1:
-            lean, found = (each[rows, left] - each[rows, right] for each in (samples.labels, changes))
-            ridge = Ridge(SIDES_PENALTY).fit(meshes[rows] / spread, lean - found, 1 + 4 * (abs(lean) > 1))
-            column[:] = np.r_[ridge.coef_ / spread, ridge.intercept_]
-    return sides
 
 
 def measure(part: Part, samples: Samples, *, calibrated_share: float, seed: int, jobs: int | None = None) -> Measured:

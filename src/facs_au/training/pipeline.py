@@ -10,6 +10,7 @@ import numpy as np
 from facs_au.aus import CHANNELS, EYES_CLOSED
 from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
+from facs_au.features.layers import layers_of
 from facs_au.files import read_archive, write_archive
 from facs_au.intensity.bank import RBFBank
 from facs_au.intensity.rbf import RBFRegressor, fit_networks
@@ -24,6 +25,7 @@ MAX_FRAMES = 24_000  # for the stages after the appearance network
 HELD_OUT_SHARE = 1 / 4  # it does not see the first people, up to this share of them and those frames
 CALIBRATED_SHARE = 0.6
 MAX_GAIN = 1.25
+COMPARISON_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,15 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
         activation = fit_activation_without_image(samples, intensity)
     else:
         activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
-    parts = {"features": features, "intensity": bank.to_part(), "activation": activation}
+    parts = {"features": _hedged(features), "intensity": bank.to_part(), "activation": activation}
     return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings, training.start)), parts)
+
+
+def _hedged(features: Part) -> Part:
+    """Real faces at rest change more than rendered ones, and the comparison would read that as faint AUs. It is
+    scaled back only now, or the RBF networks would learn to make up for it."""
+    scales = (f"{layer}.scale" for layer in layers_of(features, "comparison")[-1:])
+    return features | {name: COMPARISON_SHARE * features[name] for name in scales}
 
 
 def _intensity(names: list[str], grades: np.ndarray, samples: Samples, measured: Measured, seed: int) -> RBFBank:
