@@ -50,6 +50,6 @@ class Clock:
         self._stamp: float | None = None
 
     def tick(self, stamp: float) -> float:
-        """Seconds since the last frame, to the microsecond: finer digits depend on the epoch, not on the recording."""
+        """Seconds since the last frame, to 10 microseconds: finer digits depend on the epoch, not on the recording."""
         before, self._stamp = self._stamp, stamp
-        return FIRST_FRAME_S if before is None else min(max(round(stamp - before, 6), 0), LONGEST_FRAME_S)
+        return FIRST_FRAME_S if before is None else min(max(round(stamp - before, 5), 0), LONGEST_FRAME_S)

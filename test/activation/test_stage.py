@@ -68,7 +68,7 @@ def test_state_never_contradicts_intensity(probability, intensity, was_active):
         assert round(value, 2) >= 0.5 if active else round(value, 2) < 2
 
 
-@pytest.mark.parametrize(("probability", "active"), [(0.2, [0, 0]), (0.3, [0, 1]), (0.6, [1, 1])])
+@pytest.mark.parametrize(("probability", "active"), [(0.1, [0, 0]), (0.2, [0, 1]), (0.6, [1, 1])])
 def test_a_rare_au_turns_active_at_its_share_of_the_threshold(probability, active):
     assert decide((12, 24), np.full(2, probability), np.ones(2), False, SETTINGS).tolist() == active
 

@@ -87,13 +87,13 @@ def test_nearly_every_real_resting_face_is_learned_and_then_quiet(shared):
     assert np.mean([face.calibration == Calibration.LEARNED and not any(face.active.values()) for face in faces]) >= 0.9
 
 
-@pytest.mark.parametrize("au", [15, 18])
-def test_a_rare_au_that_follows_rest_is_not_absorbed(avatars, au):
-    resting, held = (seen(acted(avatars[1], Expression({au: weight}, seal=1))) for weight in (0, 0.6))
+@pytest.mark.parametrize(("au", "weight"), [(18, 0.6), (43, 0.4)])
+def test_what_shows_only_beside_the_learned_rest_is_not_absorbed_either(avatars, au, weight):
+    resting, held = (seen(acted(avatars[3], Expression({au: each}, seal=1))) for each in (0, weight))
     sitting = Sitting()
-    sitting.hold(resting, 3)
+    sitting.hold(resting, 10)
     start = sitting.hold(held, 1).intensity[au]
-    assert sitting.hold(held, 120).intensity[au] >= 0.8 * start > 1
+    assert sitting.hold(held, 30).intensity[au] >= 0.6 * start > 0.6
 
 
 @pytest.mark.parametrize("calibrated", [False, True])
@@ -118,7 +118,7 @@ def test_real_strangers_seldom_look_alike_and_a_smile_changes_no_one(shared):
     photos = (cv2.imread(str(path)) for path in sorted((shared / "real" / "portraits" / "test").iterdir()))
     signatures = np.array([reader(tracker.process(Frame(photo, 0))[0]).signature for photo in photos])
     neutral, smiling = signatures[::2], signatures[1::2]
-    assert np.mean((neutral @ neutral.T)[np.triu_indices(len(neutral), 1)] >= SAME_PERSON[0]) < 0.07
+    assert np.mean((neutral @ neutral.T)[np.triu_indices(len(neutral), 1)] >= SAME_PERSON[0]) < 0.03
     assert np.mean((neutral * smiling).sum(1) >= SAME_PERSON[0]) >= 0.9
 
 

@@ -45,6 +45,16 @@ def test_a_stopped_render_resumes_to_the_same_bytes_and_other_options_are_refuse
     assert "other options" in capsys.readouterr().err
 
 
+def test_photographs_are_real_frames_with_their_smiles_labelled_and_no_truth(synth, tmp_path):
+    assert synth(tmp_path, "--photographs", "--frames", 4) == 0
+    recordings = load_rendered(tmp_path)
+    assert {(example.frame.camera, example.truth) for example in recordings[0].read()} == {(None, None)}
+    samples = track_all(recordings, tmp_path / "cache", jobs=1)
+    assert samples.at_rest.tolist() == [True, False] * 8
+    assert (samples.labels[1::2, CHANNELS.index("12")] >= 0.9).all()
+    assert np.isnan(samples.labels[1::2, CHANNELS.index("25")]).all()
+
+
 def test_a_model_from_four_people_reads_a_strangers_mouth(renders, clip, tmp_path):
     arguments = [renders, "--geometry", "--jobs", 1, "--cache", renders / "cache", "-o", tmp_path / "mine.npz"]
     assert main(["train", *map(str, arguments)]) == 0

@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="gets a folder per person; run again to resume")
     add("--people", type=whole_number(1), default=100, metavar="N", help="default: %(default)s")
     add("--frames", type=whole_number(1), default=40, metavar="N", help="per person (default: %(default)s)")
-    add("--sequences", action="store_true", help="30 fps VGA recordings instead of unrelated stills")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("--sequences", action="store_true", help="30 fps VGA recordings instead of unrelated stills")
+    kind("--photographs", action="store_true", help="the portraits themselves at many sizes and tilts, not renders")
     add("--as-photographed", action="store_true", help="each person is one portrait, not a new mix of several")
     add("--plain", action="store_true", help="stills with nothing before the face, and turns of 45° at most")
     add("--kinect", action="store_true", help="stills of people seated 0.6 to 1 m before a VGA colour camera")

@@ -44,14 +44,17 @@ class Person(msgspec.Struct, frozen=True):
 def write_person(folder: Path, person: Person, examples: Iterable[Example], rng: np.random.Generator) -> None:
     rows = [["image", "depth", *(name for names in COLUMNS.values() for name in names)]]
     for index, (frame, labels, in_view, truth) in enumerate(examples):
-        if frame.camera is None or in_view is None or truth is None:
-            raise ValueError("a rendered frame has a camera and its truth")
         image = f"images/{index:05}.{'png' if frame.image.dtype == np.uint16 else 'jpg'}"
         depth = "" if frame.depth is None else f"depth/{index:05}.png"
         _write_image(folder / image, frame.image, int(rng.integers(*JPEG_QUALITIES)))
         if frame.depth is not None:
             _write_image(folder / depth, frame.depth)
-        numbers = np.concatenate([[frame.stamp], astuple(frame.camera)[:4], labels, in_view, *truth], axis=None)
+        known = {"stamp": frame.stamp, "labels": labels, "in_view": in_view, **(truth._asdict() if truth else {})}
+        known["camera"] = astuple(frame.camera)[:4] if frame.camera else None
+        cells = (
+            np.full(len(names), np.nan) if known.get(key) is None else known[key] for key, names in COLUMNS.items()
+        )
+        numbers = np.concatenate(list(cells), axis=None)
         rows.append([image, depth, *("" if np.isnan(number) else f"{number:.8g}" for number in numbers)])
     with replacing(folder / "labels.csv") as path, path.open("w", newline="") as file:
         csv.writer(file).writerows(rows)
@@ -102,6 +105,7 @@ def _read_examples(path: Path) -> Iterator[Example]:
             image, depth = path.parent / row["image"], path.parent / row["depth"] if row["depth"] else None
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path}, line {line}, is not as `facs-au synth` wrote it ({error!r})") from error
-        frame = read_frame(image, values["stamp"][0], Camera(*values["camera"]), depth)
+        photograph = np.isnan(values["camera"]).all()  # of which only the labels are known
+        frame = read_frame(image, values["stamp"][0], None if photograph else Camera(*values["camera"]), depth)
         truth = Truth(values["pixels"].reshape(68, 2), values["position_m"], values["angles"], values["gaze"])
-        yield Example(frame, values["labels"], values["in_view"], truth)
+        yield Example(frame, values["labels"], values["in_view"], None if photograph else truth)

@@ -10,6 +10,7 @@ import numpy as np
 
 from facs_au.datasets.render import acting
 from facs_au.datasets.render.avatar import Avatar
+from facs_au.datasets.render.photographs import rephotographed
 from facs_au.datasets.render.scene import render
 from facs_au.datasets.render.studio import Studio
 from facs_au.datasets.rendered import Person, read_person, write_person
@@ -33,6 +34,7 @@ class Recipe:
     plain: bool = False  # see `acting.random_scene`
     unseen_rig: bool = False
     kinect: bool = False  # see `acting.kinect_scene`
+    photographs: bool = False  # the portraits themselves, instead of renders
 
 
 def synthesise(
@@ -45,17 +47,18 @@ def synthesise(
     if len(done) == people:
         return
     studio = Studio(rigs, portraits, unseen_rig=recipe.unseen_rig)
-    count = len(studio.portraits) if recipe.as_photographed else math.ceil(len(studio.portraits) / FAMILY_SIZE)
+    unmixed = recipe.as_photographed or recipe.photographs
+    count = len(studio.portraits) if unmixed else math.ceil(len(studio.portraits) / FAMILY_SIZE)
 
     def make(index: int) -> None:
         rng = np.random.default_rng([recipe.seed, index])
         family = studio.portraits[index % count :: count]
-        avatar = studio.likeness(family, rng) if recipe.as_photographed else studio.stranger(family, rng)
-        if recipe.sequences:
-            shots = list(acting.random_sequence(rng, recipe.frames, FPS))
+        avatar = studio.likeness(family, rng) if unmixed else studio.stranger(family, rng)
+        if recipe.photographs:
+            examples = rephotographed(portraits, family[0], recipe.frames, rng)
         else:
-            shots = list(_stills(recipe, rng))
-        examples = (render(avatar, *shot, rng, frame / FPS) for frame, shot in enumerate(shots))
+            shots = list(acting.random_sequence(rng, recipe.frames, FPS) if recipe.sequences else _stills(recipe, rng))
+            examples = (render(avatar, *shot, rng, frame / FPS) for frame, shot in enumerate(shots))
         name = "+".join(portrait.name for portrait in family)
         person = Person(name, not recipe.sequences, credit, _traits(avatar), repr(recipe))
         write_person(folders[index], person, examples, rng)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facs_au.errors import InputError, ModelError
+from facs_au.features.distances import DISTANCE_COUNT
 from facs_au.features.profile import NeutralProfile
 from facs_au.features.reader import Reader, Reading, shapes_of
 from facs_au.features.recording import RestRecording
@@ -18,9 +19,9 @@ from facs_au.settings import NeutralSettings
 
 # The least cosine between one person's signatures, by how far the head is turned. Nearly all strangers' frontal
 # portraits stay under the first.
-TURN_DEGREES, SAME_PERSON = (15, 45), (0.84, 0.5)
+TURN_DEGREES, SAME_PERSON = (15, 45), (0.82, 0.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
-CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.19  # so has one whose signature leaves the recent one in a single clear frame
+CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.17  # so has one whose signature leaves the recent one in a single clear frame
 SURE_AFTER_S = 1.0
 MIN_EVIDENCE_S = 0.02  # of clear view; a profile is not withheld from a face on less
 
@@ -89,16 +90,20 @@ class FeatureExtractor:
             self._people.clear()
         people = self._people.step(face.id for face in faces)
         readings = [self._reader(face) for face in faces]
+        elapsed = [person.clock.tick(stamp) for person in people]
         for index, (face, reading) in enumerate(zip(faces, readings, strict=True)):
-            elapsed_s = people[index].clock.tick(stamp)
-            if not people[index].note(reading, elapsed_s):
+            if not people[index].note(reading, elapsed[index]):
                 people[index] = self._people.renew(face.id)
-            if self._settings.adapt and not self._stills:
-                people[index].learner.update(face, reading, elapsed_s)
         self._largest = people[0] if people else None
         self._record(faces, people)
         owner = self._owner(people)
-        return [self._features(*each, owner) for each in zip(faces, readings, people, strict=True)]
+        results = [self._features(*each, owner) for each in zip(faces, readings, people, strict=True)]
+        if self._settings.adapt and not self._stills:
+            for index, person in enumerate(people):
+                person.learner.update(
+                    faces[index], readings[index], results[index].vector[DISTANCE_COUNT:], elapsed[index]
+                )
+        return results
 
     def capture(self) -> None:
         """Record the largest face at rest, until the entropy test passes or `freeze` is called."""

@@ -14,6 +14,9 @@ from facs_au.results import Landmarks
 LOW_ACTIVITY = (1.1, 1.7)  # the gate is open below the first and shut above the second
 LOW_RISE = (0.35, 0.7)
 CALMER = (0.15, 0.4)  # than the rest seen so far, which was then perhaps, or clearly, an expression
+# A faint AU may show only beside the rest seen so far. That slows the learning, but as that rest may be the
+# expression, never stops it.
+LOW_CHANGE, LEAST_PACE = (0.35, 0.7), 0.01
 FORGET_S = 0.3  # how fast that rest is given up
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
 LEARNED_AFTER_S = 1.0
@@ -44,12 +47,16 @@ class RestLearner:
         trust = (self._seconds / (self._seconds + GUESS_WORTH_S))[self._state_regions]
         return reading.rest_guess + trust * (self._state - reading.rest_guess)
 
-    def update(self, face: Landmarks, reading: Reading, elapsed_s: float) -> None:
+    def update(self, face: Landmarks, reading: Reading, change: np.ndarray, elapsed_s: float) -> None:
+        """change: the frame's evidence against its neutral face; empty if the model has none."""
         now, before = _IN_REGION * reading.activity, _IN_REGION * self._activity
         fall = np.sqrt(np.square(before) @ _WORTH) - np.sqrt(np.square(now) @ _WORTH)
         calmer, clear = np.interp(fall, CALMER, (0, 1)), fall > CALMER[1]
         steady = np.where(clear | (self._seconds < GUESS_WORTH_S / 4), 1, _gate((now - before).max(1), LOW_RISE))
         at_rest = _gate((_DOUBT * now).max(1), LOW_ACTIVITY) * steady * reading.confidence
+        if change.size:
+            pace = np.interp((_IN_REGION * change).max(1), LOW_CHANGE, (1, LEAST_PACE))
+            at_rest *= np.where(clear | (self._seconds < LEARNED_AFTER_S), 1, pace)
         seconds = at_rest * elapsed_s
         self._seconds = np.minimum(self._seconds * np.exp(-seconds * calmer / FORGET_S) + seconds, self._memory_s)
         share = seconds / np.maximum(self._seconds, 1e-9)

@@ -25,6 +25,7 @@ STEADY = np.r_[0, 1, 15, 16, 27:31, 36, 39, 42, 45]  # in a smile
 TRUST = np.r_[np.full(17, 0.4), np.full(10, 0.3), np.ones(41)]
 TEETH_SIZE = 16, 48
 IDENTITY_STIFFNESS = 0.05
+FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 # What a smile is explained with. No landmark lies on the cheek, so AU6 is inferred from the lids and the lip corners.
 SMILE_PARTS = ({12: 1, 6: 0.35}, {7: 0.7, 6: 0.8}, {10: 1}, {JAW: 1}, {LIPS: 1})
 
@@ -58,11 +59,16 @@ def find_mesh(image: np.ndarray, name: object) -> np.ndarray:
     return fitter(frame, detections[0].box, rough=True).points
 
 
+def read_photo(path: Path) -> np.ndarray:
+    image = cv2.imread(str(path)) if path.is_file() else None
+    if image is None:
+        raise InputError(f"cannot read the portrait {path}")
+    return image
+
+
 class _Photo:
     def __init__(self, path: Path) -> None:
-        image = cv2.imread(str(path)) if path.is_file() else None
-        if image is None:
-            raise InputError(f"cannot read the portrait {path}")
+        image = read_photo(path)
         mesh = find_mesh(image, path)
         shrink = min(1, EYE_DISTANCE_PIXELS / np.linalg.norm(mesh[topology.LEFT_IRIS] - mesh[topology.RIGHT_IRIS]))
         self.image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
@@ -183,6 +189,7 @@ def _fit(
     amounts = smiling.solve(marks, shapes[:, rig.landmarks], 0.25, (0, 1.2))
     smile = np.tensordot(amounts, shapes, 1)
     smile += smiling.remainder(rig, rest + smile, marks + smile[rig.landmarks])
+    fitted = {au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, JAW)}
     return Portrait(
         name=name,
         traits=traits,
@@ -191,6 +198,6 @@ def _fit(
         iris=neutral.iris(),
         teeth=smiling.between_lips() if lip_gap(smiling.points) > 0.45 * smiling.scale else None,
         smile_texture=smiling.unwrap(rig, rest + smile),
-        smile_weights={au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, JAW)},
+        smile_weights=fitted | {12: FAINTEST_SMILE + (1 - FAINTEST_SMILE) * fitted[12]},
         smile_offsets=smile.astype(np.float32),
     )

@@ -27,7 +27,6 @@ RESTING_SPREAD = {
 CROSSED_SHARE = 0.75  # of the strangers
 MUSCLE_VARIANTS = 24
 LIDS_TIGHT_AT_E = 0.5  # the least share of the eye's opening that AU7 takes
-FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 
 
 class Studio:
@@ -141,7 +140,6 @@ class Studio:
             au: float(lower @ [portrait.smile_weights[au] for portrait in portraits])
             for au in portraits[0].smile_weights
         }
-        smile_weights[12] = FAINTEST_SMILE + (1 - FAINTEST_SMILE) * smile_weights[12]
         skin = paint.colour(texture, paint.cheeks)
         white = (0.35 + 0.55 * skin.max()) * rng.uniform(0.75, 1.1)
         iris = _mix(portraits, "iris", upper) * rng.uniform(0.7, 1.3)
