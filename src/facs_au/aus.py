@@ -51,3 +51,4 @@ MAX_INTENSITY = 5.0
 # A blink is a short eye closure, which only time tells.
 STILL_AUS = tuple(au for au in AUS if au != BLINK)
 CHANNELS = (*map(str, STILL_AUS), *(f"{side}{au}" for au in SIDED_AUS for side in "LR"))
+CHANNEL_AUS = (*STILL_AUS, *(au for au in SIDED_AUS for _ in "LR"))  # the AU of each

@@ -9,7 +9,7 @@ import numpy as np
 
 from facs_au.aus import CHANNELS, REGIONS
 from facs_au.crops import VIEW_SIZE, WHOLE, View
-from facs_au.features.layers import Graph
+from facs_au.features.layers import Graph, layers_of
 from facs_au.landmarks.descriptor import SEEN
 from facs_au.model import Part
 
@@ -23,15 +23,13 @@ MIN_CONTRAST = 4.0  # grey levels
 
 class AppearanceNetwork:
     def __init__(self, part: Part) -> None:
-        self._view = _view_of(part)
+        self._view = View(*map(float, part.get("crop.view", WHOLE)))
         self._mean = part["descriptor.mean"].astype(np.float32)
         self._gain = part["descriptor.gain"].astype(np.float32)
         graph = Graph(part)
         crop, descriptor = graph.tensor([1, VIEW_SIZE, VIEW_SIZE, 1]), graph.tensor([1, len(self._mean)])
         towers = graph.joined([graph.tower("crop", crop), graph.tower("descriptor", descriptor)])
-        ends = [
-            graph.tower(name, towers, linear_end=True) for name in ("head", "embedding") if f"{name}.0.bias" in part
-        ]
+        ends = [graph.tower(name, towers, linear_end=True) for name in ("head", "embedding") if layers_of(part, name)]
         self._network = graph.network([crop, descriptor], ends)
         stops = np.cumsum(OUTPUT_SIZES)
         self._outputs = [*map(slice, stops - OUTPUT_SIZES, stops), slice(stops[-1], None)]
@@ -44,7 +42,3 @@ class AppearanceNetwork:
         seen = (descriptor[SEEN] - self._mean) * self._gain
         output = np.concatenate(self._network(pixels[None, :, :, None], seen[None]), axis=None)
         return [output[part] for part in self._outputs]
-
-
-def _view_of(part: Part) -> View:
-    return View(*map(float, part.get("crop.view", WHOLE)))

@@ -99,10 +99,8 @@ class FeatureExtractor:
         owner = self._owner(people)
         results = [self._features(*each, owner) for each in zip(faces, readings, people, strict=True)]
         if self._settings.adapt and not self._stills:
-            for index, person in enumerate(people):
-                person.learner.update(
-                    faces[index], readings[index], results[index].vector[DISTANCE_COUNT:], elapsed[index]
-                )
+            for person, face, reading, result, elapsed_s in zip(people, faces, readings, results, elapsed, strict=True):
+                person.learner.update(face, reading, result.vector[DISTANCE_COUNT:], elapsed_s)
         return results
 
     def capture(self) -> None:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS, SIDED_AUS
+from facs_au.aus import ACTION_UNITS, CHANNEL_AUS, CHANNELS, REGIONS, SIDED_AUS
 from facs_au.errors import ModelError
 from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.comparison import LOOK_REGIONS, Comparison
 from facs_au.features.distances import head_shape, variation_rates
+from facs_au.features.layers import layers_of
 from facs_au.landmarks.descriptor import MESH, relief_of
 from facs_au.landmarks.topology import MESH_POINTS
 from facs_au.logits import sigmoid
@@ -23,7 +24,7 @@ HIDDEN_BELOW = 0.1  # the probability of being in view under which a region coun
 TURN_DEGREES, TURN_CONFIDENCE = (30, 60), (1.0, 0.05)  # by the angle between the face and the line of sight
 
 _REGION_OF_AU = {unit.number: REGIONS.index(unit.region) for unit in ACTION_UNITS}
-CHANNEL_REGIONS = np.array([_REGION_OF_AU[int(channel.lstrip("LR"))] for channel in CHANNELS])
+CHANNEL_REGIONS = np.array([_REGION_OF_AU[au] for au in CHANNEL_AUS])
 LEFT_CHANNELS, RIGHT_CHANNELS = (np.array([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS]) for side in "LR")
 POINT_REGIONS = np.full(68, REGIONS.index("mouth"))
 POINT_REGIONS[17:27], POINT_REGIONS[36:48] = REGIONS.index("brows"), REGIONS.index("eyes")
@@ -47,7 +48,7 @@ class Reader:
         try:
             self._displacement = part["displacement"].astype(float).reshape(len(CHANNELS), SHAPE_SIZE)
             self._network = None if "activity" in part else AppearanceNetwork(part)
-            self._comparison = Comparison(part) if "comparison.0.bias" in part else None
+            self._comparison = Comparison(part) if layers_of(part, "comparison") else None
             self._activity = part.get("activity", np.empty(0))
             self._sides = part["sides"].reshape(-1, len(SIDED_AUS)) if "sides" in part else None
             self._build = part.get("build", np.empty((3 * MESH_POINTS + 1, 0), np.float32))

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from facs_au.aus import CHANNELS, RARE_AUS, REGIONS
+from facs_au.aus import CHANNEL_AUS, RARE_AUS, REGIONS
 from facs_au.features.profile import MAX_SAMPLES
 from facs_au.features.reader import CHANNEL_REGIONS, Reading
 from facs_au.results import Landmarks
@@ -24,7 +24,7 @@ SAMPLE_INTERVAL_S = 0.2
 _IN_REGION = np.arange(len(REGIONS))[:, None] == CHANNEL_REGIONS
 # A rare AU that has been there from the first frame is more often the person's build. So it counts for less against
 # rest, and for little in telling which face is calmer.
-_RARE = np.array([int(name.lstrip("LR")) in RARE_AUS for name in CHANNELS])
+_RARE = np.isin(CHANNEL_AUS, RARE_AUS)
 _DOUBT, _WORTH = np.where(_RARE, 0.4, 1), np.where(_RARE, 0.1, 1)
 
 

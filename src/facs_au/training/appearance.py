@@ -68,9 +68,7 @@ class Trainer:
         crop_only = round(plan.blind_descriptor * faces)
         crops, descriptors, labels, in_view = augmenter.rearranged(augmenter.mixed(batch, plan.mixup), crop_only)
         gain = self._gain * self._dropped(faces, len(self._gain), plan.descriptor_dropout)
-        with torch.autocast(self.device.type, torch.bfloat16):
-            towers = self._network.towers(crops, (descriptors[..., SEEN] - self._mean) * gain)
-        self.step_heads(torch.cat([towers, descriptors[..., SEEN.stop :]], -1), labels, in_view, progress)
+        self.step_heads(self._through_towers(crops, descriptors, gain), labels, in_view, progress)
 
     def step_heads(self, seen: Tensor, labels: Tensor, in_view: Tensor, progress: float) -> None:
         """Learn from the towers' outputs, with the relief after them."""
@@ -99,10 +97,13 @@ class Trainer:
         for rows in (face[start : start + CHUNK] for face in faces for start in range(0, len(face), CHUNK)):
             given = self._augmenter.without_intrinsics(descriptors[rows][None])
             photographed = self._augmenter.photographed(crops[rows][None])
-            with torch.autocast(self.device.type, torch.bfloat16):
-                towers = self._network.towers(photographed, (given[..., SEEN] - self._mean) * self._gain)
-            seen[rows] = torch.cat([towers, given[..., SEEN.stop :]], -1)[0].to(seen.dtype)
+            seen[rows] = self._through_towers(photographed, given, self._gain)[0].to(seen.dtype)
         return seen
+
+    def _through_towers(self, crops: Tensor, descriptors: Tensor, gain: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16):
+            towers = self._network.towers(crops, (descriptors[..., SEEN] - self._mean) * gain)
+        return torch.cat([towers, descriptors[..., SEEN.stop :]], -1)
 
     def _dropped(self, faces: int, width: int, share: float) -> Tensor:
         """Dropout's factors. A face's frames share them, or they would drown the change between its frames."""

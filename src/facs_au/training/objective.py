@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facs_au.aus import ACTION_UNITS, CHANNELS, REGIONS
+from facs_au.aus import ACTION_UNITS, CHANNEL_AUS, CHANNELS, REGIONS
 from facs_au.features.appearance import OUTPUT_SIZES
 from facs_au.features.comparison import LOOK_REGIONS
 from facs_au.features.reader import CHANNEL_REGIONS, LEFT_CHANNELS, RIGHT_CHANNELS
@@ -23,8 +23,8 @@ SIGNATURE_WEIGHT = 0.03
 SHARES = (0.8, 0.8, 0.6)  # of the loss: against the guess, a resting frame and a learned rest
 TRUST = (-0.4, 3.0)  # in a learned rest; drawn from this range and clipped to 0 and 1
 # A rare AU adds little to a plain sum of errors, and would be learned last.
-_WORTH_OF_AU = {str(unit.number): 1.7 if unit.rare else 0.55 if unit.bold else 0.9 for unit in ACTION_UNITS}
-_WORTH = [_WORTH_OF_AU[channel.lstrip("LR")] for channel in CHANNELS]
+_WORTH_OF_AU = {unit.number: 1.7 if unit.rare else 0.55 if unit.bold else 0.9 for unit in ACTION_UNITS}
+_WORTH = [_WORTH_OF_AU[au] for au in CHANNEL_AUS]
 _STATE_REGIONS = np.r_[CHANNEL_REGIONS, LOOK_REGIONS]
 
 
