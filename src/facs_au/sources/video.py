@@ -23,7 +23,7 @@ def open_video(path: Path, camera: Camera | None) -> Source:
     not_a_video = f"{path} is not a video, image or bag, or is damaged or cut off before its index"
     try:
         # An absolute path cannot be mistaken for a URL.
-        container = av.open(str(path.absolute()), options=_SIZE_LIMIT, metadata_errors="replace")
+        container = av.open(str(path.absolute()), options=_SIZE_LIMIT)
     except (av.FFmpegError, OSError) as error:
         raise InputError(not_a_video) from error
     try:
