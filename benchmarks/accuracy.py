@@ -11,11 +11,11 @@ import numpy as np
 
 from facs_au import Analyzer, FacsAuError
 from facs_au.aus import ACTION_UNITS, SIDED_AUS, STILL_AUS
+from facs_au.common.parallel import run_all
+from facs_au.common.rigid import rotation
 from facs_au.datasets.rendered import load_rendered
 from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS
 from facs_au.model import Model
-from facs_au.parallel import run_all
-from facs_au.rigid import rotation
 from facs_au.training.samples import AT_REST_BELOW
 
 COUNT = len(STILL_AUS)

@@ -8,9 +8,9 @@ import numpy as np
 from drive_script import alert_drive, drowsy_drive
 
 from facs_au.aus import EYES_CLOSED
+from facs_au.common.files import read_archive, write_archive
 from facs_au.datasets.render.scene import render
 from facs_au.datasets.render.studio import Studio
-from facs_au.files import read_archive, write_archive
 from facs_au.landmarks.tracker import Tracker
 from facs_au.results import Landmarks
 from facs_au.settings import load_settings

@@ -16,11 +16,11 @@ from drive_film import TAKES, film, load
 from drive_script import SHUT
 
 from facs_au import Analyzer, Camera, Frame
+from facs_au.common.parallel import run_all
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.drowsiness import Level
 from facs_au.consumers.episodes import SLEEPS
 from facs_au.model import Model
-from facs_au.parallel import run_all
 from facs_au.settings import load_settings
 from facs_au.sources import open_source
 from facs_au.sources.images import read_frame

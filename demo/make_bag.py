@@ -9,11 +9,11 @@ import numpy as np
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_typestore
 
+from facs_au.common.files import replacing
 from facs_au.datasets.render.acting import blend, with_eyes_shut
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import KINECT, Scene, render
 from facs_au.datasets.render.studio import Studio
-from facs_au.files import replacing
 from facs_au.sources.presets import load_preset
 
 FPS, START_NS, FARTHEST_MM = 30, 1_700_000_000 * 10**9, 1200

@@ -7,9 +7,9 @@ import sys
 import psutil
 import pytest
 
-from facs_au.cluster import results_of, run_each
+from facs_au.common.cluster import results_of, run_each
+from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
-from facs_au.parallel import run_all
 
 
 def test_a_task_that_kills_its_worker_fails_alone_and_the_cluster_stays_on_loopback():
@@ -35,7 +35,7 @@ def test_a_task_that_kills_its_worker_fails_alone_and_the_cluster_stays_on_loopb
 def test_ctrl_c_ends_a_busy_worker_quietly_in_a_script_without_a_main_guard(tmp_path):
     (tmp_path / "script.py").write_text(
         "import os, signal, time\n"
-        "from facs_au.cluster import run_each\n"
+        "from facs_au.common.cluster import run_each\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "try:\n"
         "    list(run_each(lambda _: print(os.getpid(), flush=True) or time.sleep(3600), [0], 'sleep'))\n"

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from facs_au import Analyzer
+from facs_au.common.files import replacing, write_archive
 from facs_au.errors import InputError, ModelError
-from facs_au.files import replacing, write_archive
 from facs_au.model import BUNDLED, Model
 
 

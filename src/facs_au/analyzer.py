@@ -11,11 +11,11 @@ import numpy as np
 from facs_au.activation.stage import ActivationDetector
 from facs_au.errors import InputError
 from facs_au.features.extractor import FeatureExtractor
-from facs_au.features.profile import NeutralProfile
 from facs_au.frame import Camera, Frame
 from facs_au.intensity.stage import IntensityEstimator
 from facs_au.landmarks.finder import FaceFinder
 from facs_au.model import Model
+from facs_au.neutral.profile import NeutralProfile
 from facs_au.results import Activations, Calibration, Features, Intensities, Landmarks
 from facs_au.settings import Settings, load_settings
 

@@ -44,6 +44,11 @@ ACTION_UNITS = (
 AUS = tuple(unit.number for unit in ACTION_UNITS)
 SIDED_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.sided)
 RARE_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.rare)
+# Movements of the lower face that a robot needs, and that are no AU of the table. Left and right are the person's.
+MOVEMENTS = (
+    *("cheek_puff", "jaw_forward", "jaw_left", "jaw_right", "mouth_left", "mouth_right"),
+    *("upper_lip_roll", "lower_lip_roll"),  # AU28, by lip
+)
 EYES_CLOSED, BLINK = 43, 45
 MAX_INTENSITY = 5.0
 

@@ -3,7 +3,7 @@
 Points are in the camera's optical frame: x right, y down, z away. Left and right are the person's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -56,6 +56,7 @@ class Intensities:
     left: np.ndarray  # (len(sided_aus),) 0 to 5
     right: np.ndarray
     calibration: Calibration
+    movements: dict[str, float] = field(default_factory=dict)  # those of `aus.MOVEMENTS` that the model has; 0 to 5
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from facs_au.aus import CHANNELS, REGIONS
+from facs_au.common.head import HEAD_FILE
+from facs_au.common.rigid import rotation
+from facs_au.common.topology import to_68
 from facs_au.features.distances import variation_rates
-from facs_au.landmarks.geometry import HEAD_FILE
-from facs_au.landmarks.topology import to_68
-from facs_au.rigid import rotation
 from facs_au.training.samples import Samples
 
 MOVES_M = {  # at grade E

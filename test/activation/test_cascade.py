@@ -8,8 +8,8 @@ from facs_au.activation.cascade import relax, relax_probability
 from facs_au.activation.descriptor import Layout
 from facs_au.activation.from_box import in_boxes
 from facs_au.activation.shapes import LANDMARKS, Placement, as_shapes, normalised, posed_neutral
+from facs_au.common.imaging import Box
 from facs_au.evaluation.metrics import landmark_error, weighted_f1
-from facs_au.landmarks.imaging import Box
 from facs_au.training.activation import active_labels
 from facs_au.training.cascade import Design, fit_box_cascade, fit_cascade
 from facs_au.training.faces import Faces

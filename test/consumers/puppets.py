@@ -3,9 +3,9 @@
 import numpy as np
 
 from facs_au.aus import AUS, SIDED_AUS
+from facs_au.common.rigid import angles_of, rotation
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.results import CROP_SIZE, Calibration, Intensities, Landmarks
-from facs_au.rigid import angles_of, rotation
 
 
 def puppet(id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=0, at=(0, 0, 0.7), hidden=()):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from facs_au.aus import CHANNELS
+from facs_au.common.rigid import rotation
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.raster import rasterise
 from facs_au.datasets.render.rig import TO_HEAD_FRAME, lid_gaps, lip_gap
 from facs_au.datasets.render.scene import Scene, render
-from facs_au.rigid import rotation
 
 
 def labels(avatar, expression):

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
-from facs_au.features.distances import MIN_NEUTRAL_DISTANCE_M, head_shape, variation_rates
-from facs_au.rigid import rotation
+from facs_au.common.head import head_shape
+from facs_au.common.rigid import rotation
+from facs_au.features.distances import MIN_NEUTRAL_DISTANCE_M, variation_rates
 
 NEUTRAL, MOVED = np.random.default_rng(0).normal(0, 0.04, (2, 68, 3))
 

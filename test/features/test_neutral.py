@@ -9,10 +9,10 @@ from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.errors import InputError, ModelError
 from facs_au.features.extractor import SAME_PERSON
-from facs_au.features.profile import MAX_SAMPLES, NeutralProfile
 from facs_au.features.reader import Reader
-from facs_au.features.recording import RestRecording
 from facs_au.model import Model
+from facs_au.neutral.profile import MAX_SAMPLES, NeutralProfile
+from facs_au.neutral.recording import RestRecording
 from facs_au.results import Calibration
 
 

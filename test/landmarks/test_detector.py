@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facs_au import Frame
+from facs_au.common.imaging import Box
 from facs_au.landmarks import weights
 from facs_au.landmarks.detector import Detection, Detector, views
-from facs_au.landmarks.imaging import Box
 from facs_au.landmarks.refusals import Refusals
 
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facs_au import Camera
+from facs_au.common.rigid import angles_of, fit_similarity, rotation
 from facs_au.datasets.render.acting import random_turn
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.geometry import at_unit_range
 from facs_au.landmarks.tracker import Tracker
-from facs_au.rigid import angles_of, fit_similarity, rotation
 from facs_au.settings import load_settings
 
 angles = st.tuples(st.floats(-3, 3), st.floats(-1.5, 1.5), st.floats(-3, 3)).map(np.array)

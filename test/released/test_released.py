@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from facs_au import Analyzer
-from facs_au.features.profile import NeutralProfile
+from facs_au.neutral.profile import NeutralProfile
 
 HERE = Path(__file__).parent
 FRAMES = (20, 50, 96)

@@ -11,8 +11,8 @@ import rospy
 from ros_rig import Driver, Pipeline, command, kinect_messages, pid_of
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.features.profile import NeutralProfile
 from facs_au.msg import Calibration
+from facs_au.neutral.profile import NeutralProfile
 from facs_au.ros.client import calibrate
 from facs_au.srv import Calibrate
 

@@ -8,7 +8,7 @@ import pytest
 from facs_au import Analyzer
 from facs_au.aus import CHANNELS
 from facs_au.cli import main
-from facs_au.crops import CLOSE_UP
+from facs_au.common.crops import CLOSE_UP
 from facs_au.datasets.rendered import load_rendered
 from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.comparison import Comparison

@@ -5,8 +5,8 @@ An AU's evidence holds no other AU's intensity, so its probability is the same w
 
 import numpy as np
 
+from facs_au.common.logits import sigmoid
 from facs_au.features.distances import DISTANCE_COUNT
-from facs_au.logits import sigmoid
 
 EVIDENCE = ("constant", "root of intensity", "intensity", "cascade", "turn", "movement")
 

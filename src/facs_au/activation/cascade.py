@@ -8,7 +8,7 @@ import numpy as np
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.prior import Prior
 from facs_au.activation.shapes import Placement
-from facs_au.logits import sigmoid
+from facs_au.common.logits import sigmoid
 
 START_PROBABILITY = 0.5
 

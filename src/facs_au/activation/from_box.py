@@ -8,8 +8,8 @@ import numpy as np
 
 from facs_au.activation.cascade import Cascade
 from facs_au.activation.shapes import as_points, as_shapes, mapped, normalised
-from facs_au.crops import VIEW_SIZE
-from facs_au.landmarks.imaging import Box, warp
+from facs_au.common.crops import VIEW_SIZE
+from facs_au.common.imaging import Box, warp
 
 MARGIN = 1.25  # the crop's side over the box's, so that descriptors at the face's edge have room
 

@@ -9,7 +9,7 @@ from facs_au.activation.prior import Prior
 from facs_au.activation.rbm import RBM
 from facs_au.activation.shapes import POINTS
 from facs_au.aus import STILL_AUS
-from facs_au.crops import VIEW_SIZE
+from facs_au.common.crops import VIEW_SIZE
 from facs_au.errors import ModelError
 from facs_au.model import Part
 

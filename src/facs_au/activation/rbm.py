@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facs_au.logits import sigmoid
+from facs_au.common.logits import sigmoid
 
 
 class RBM(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facs_au.features.distances import STABLE
+from facs_au.common.head import STABLE
 
 # fmt: off
 LANDMARKS = np.array([  # of the standard 68

@@ -10,9 +10,9 @@ from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
 from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS, STILL_AUS
-from facs_au.crops import WHOLE, whole_from_image
+from facs_au.common.crops import WHOLE, whole_from_image
+from facs_au.common.per_face import PerFace
 from facs_au.model import Model
-from facs_au.per_face import PerFace
 from facs_au.results import Activations, Features, Intensities, Landmarks
 from facs_au.settings import ActivationSettings
 

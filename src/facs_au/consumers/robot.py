@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facs_au.common.per_face import Clock
 from facs_au.consumers.blendshapes import visible_gaze
 from facs_au.consumers.joint_map import AU_INPUTS, GAZE_INPUTS, HEAD_INPUTS, JointMap, load_joint_map
 from facs_au.consumers.signals import head_angles, weight
-from facs_au.per_face import Clock
 from facs_au.results import Intensities, Landmarks
 from facs_au.settings import RobotSettings, load_settings
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from facs_au.aus import MAX_INTENSITY
+from facs_au.common.rigid import rotation
 from facs_au.results import Intensities, Landmarks
-from facs_au.rigid import rotation
 
 SIDES = ("left", "right")
 SELLION, NOSE_TIP = 27, 30  # among the 68 points

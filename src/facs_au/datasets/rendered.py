@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from facs_au.aus import CHANNELS, REGIONS
+from facs_au.common.files import replacing
 from facs_au.datasets.labelled import Example, Recording, Truth
 from facs_au.errors import InputError
-from facs_au.files import replacing
 from facs_au.frame import Camera
 from facs_au.sources.images import read_frame
 

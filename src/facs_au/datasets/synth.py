@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facs_au.common.parallel import run_all
 from facs_au.datasets.render import acting
 from facs_au.datasets.render.avatar import Avatar
 from facs_au.datasets.render.photographs import rephotographed
@@ -15,7 +16,6 @@ from facs_au.datasets.render.scene import render
 from facs_au.datasets.render.studio import Studio
 from facs_au.datasets.rendered import Person, read_person, write_person
 from facs_au.errors import InputError
-from facs_au.parallel import run_all
 
 FAMILY_SIZE = 10  # portraits that are mixed with each other, and so must stay on one side of a split
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on

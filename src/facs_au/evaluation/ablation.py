@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 from facs_au.activation.descriptor import SIFT
 from facs_au.activation.from_box import in_boxes
 from facs_au.aus import STILL_AUS
+from facs_au.common.parallel import run_all
 from facs_au.evaluation.boxed import AU_SETS, BoxedFaces, Frames
 from facs_au.evaluation.folds import Fold, by_person
 from facs_au.evaluation.metrics import landmark_error, merit
-from facs_au.parallel import run_all
 from facs_au.training.cascade import Design, describe_all
 
 PLAIN, SVM = "no constraint", "SVM on SIFT"

@@ -6,8 +6,8 @@ import numpy as np
 
 from facs_au.activation.from_box import in_boxes
 from facs_au.activation.shapes import LANDMARKS
+from facs_au.common.imaging import Box
 from facs_au.evaluation.folds import Fold
-from facs_au.landmarks.imaging import Box
 from facs_au.training.activation import active_labels
 from facs_au.training.cascade import Design, fit_box_cascade
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.aus import STILL_AUS
+from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
 from facs_au.evaluation.boxed import AU_SETS, BoxedFaces, Frames
 from facs_au.evaluation.folds import Fold
 from facs_au.evaluation.metrics import landmark_error, merit
-from facs_au.parallel import run_all
 from facs_au.training.cascade import Design
 
 

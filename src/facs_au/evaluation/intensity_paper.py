@@ -11,12 +11,12 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
 from facs_au.aus import STILL_AUS
+from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
 from facs_au.evaluation.agreement import intensity_figures
 from facs_au.evaluation.folds import FOLDS, by_person
 from facs_au.intensity.pca import principal_components
 from facs_au.intensity.rbf import RBFRegressor
-from facs_au.parallel import run_all
 
 TAGGED_FROM = 0.5  # what rounds to grade A
 MIN_TAGGED = 2 * FOLDS

@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from facs_au.aus import STILL_AUS
+from facs_au.common.head import head_shape
+from facs_au.common.parallel import run_all
 from facs_au.datasets.render import acting
 from facs_au.datasets.render.studio import Studio
 from facs_au.evaluation.intensity_paper import Measurements
-from facs_au.features.distances import head_shape, variation_rates
-from facs_au.parallel import run_all
+from facs_au.features.distances import variation_rates
 from facs_au.training.features import CALIBRATION_TURN
 from facs_au.training.samples import AT_REST_BELOW, Samples
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facs_au.common.imaging import to_rgb
+from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Example
 from facs_au.datasets.render import acting
 from facs_au.datasets.render.avatar import Avatar, Expression
@@ -13,8 +15,6 @@ from facs_au.datasets.render.scene import Scene, render
 from facs_au.datasets.render.studio import Studio
 from facs_au.evaluation.boxed import Frames
 from facs_au.frame import Camera
-from facs_au.landmarks.imaging import to_rgb
-from facs_au.parallel import run_all
 
 APEX_WEIGHTS = (0.7, 1.0)  # of an expression's strongest movement, where 1 is grade E
 TURN_SPREAD = 0.2  # standard deviations of 3 degrees in pitch and 5 in yaw

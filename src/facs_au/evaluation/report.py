@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 
 from facs_au.aus import ACTION_UNITS, MAX_INTENSITY
+from facs_au.common.files import replacing
 from facs_au.errors import InputError
 from facs_au.evaluation import agreement, timeline
 from facs_au.evaluation.summary import METRICS
 from facs_au.evaluation.trial import Trial
-from facs_au.files import replacing
 
 DEFAULT_NAME = "evaluation"
 _NAMES = {f"AU{unit.number:02}": unit.name for unit in ACTION_UNITS}

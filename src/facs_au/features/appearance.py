@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facs_au.aus import CHANNELS, REGIONS
-from facs_au.crops import VIEW_SIZE, WHOLE, View
+from facs_au.common.crops import VIEW_SIZE, WHOLE, View
 from facs_au.features.layers import Graph, layers_of
 from facs_au.landmarks.descriptor import SEEN
 from facs_au.model import Part

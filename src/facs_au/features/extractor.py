@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import InputError, ModelError
 from facs_au.features.distances import DISTANCE_COUNT
-from facs_au.features.profile import NeutralProfile
 from facs_au.features.reader import Reader, Reading, shapes_of
-from facs_au.features.recording import RestRecording
-from facs_au.features.rest import RestLearner
 from facs_au.model import OWN_LANDMARKS, Model
-from facs_au.per_face import Clock, PerFace
+from facs_au.neutral.profile import NeutralProfile
+from facs_au.neutral.recording import RestRecording
+from facs_au.neutral.rest import RestLearner
 from facs_au.results import Calibration, Features, Landmarks
 from facs_au.settings import NeutralSettings
 

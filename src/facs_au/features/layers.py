@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from facs_au.common.runtime import Network, pack
 from facs_au.model import Part
-from facs_au.runtime import Network, pack
 
 
 def layers_of(part: Part, tower: str) -> list[str]:

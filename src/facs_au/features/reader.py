@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.aus import ACTION_UNITS, CHANNEL_AUS, CHANNELS, REGIONS, SIDED_AUS
+from facs_au.common.head import head_shape, turn_of
+from facs_au.common.logits import sigmoid
+from facs_au.common.topology import MESH_POINTS
 from facs_au.errors import ModelError
 from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.comparison import LOOK_REGIONS, Comparison
-from facs_au.features.distances import head_shape, variation_rates
+from facs_au.features.distances import variation_rates
 from facs_au.features.layers import layers_of
 from facs_au.landmarks.descriptor import MESH, relief_of
-from facs_au.landmarks.topology import MESH_POINTS
-from facs_au.logits import sigmoid
 from facs_au.model import Part
 from facs_au.results import Landmarks
-from facs_au.rigid import rotation
 
 SHAPE_SIZE = 68 * 3
 _EVIDENCE, _LOOK = slice(SHAPE_SIZE, SHAPE_SIZE + len(CHANNELS)), slice(SHAPE_SIZE + len(CHANNELS), None)
@@ -96,12 +96,6 @@ class Reader:
 
 def _unit(vector: np.ndarray) -> np.ndarray:
     return vector / (math.sqrt(vector @ vector) + 1e-9)
-
-
-def turn_of(face: Landmarks) -> float:
-    """Degrees between where the face points and the camera."""
-    cosine = rotation(face.angles)[:, 2] @ face.position_m / math.hypot(*face.position_m)
-    return math.degrees(math.acos(min(max(cosine, -1), 1)))
 
 
 def shapes_of(states: np.ndarray) -> np.ndarray:

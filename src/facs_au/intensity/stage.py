@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS
+from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import SettingsError
 from facs_au.intensity.bank import RBFBank
 from facs_au.model import Model
-from facs_au.per_face import Clock, PerFace
 from facs_au.results import Features, Intensities
 from facs_au.settings import IntensitySettings
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from facs_au.landmarks.topology import LEFT_EYE, LEFT_IRIS, LIPS, MESH_POINTS, RIGHT_EYE, RIGHT_IRIS
-from facs_au.runtime import Network, pack
+from facs_au.common.runtime import Network, pack
+from facs_au.common.topology import LEFT_EYE, LEFT_IRIS, LIPS, MESH_POINTS, RIGHT_EYE, RIGHT_IRIS
 
 INPUT_SIZE = 192
 MAP_SIZE, BOX_SIZE, BOX_MARGIN = 48, 16, 1.5

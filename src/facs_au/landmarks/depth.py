@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facs_au.landmarks.topology import SKIN
+from facs_au.common.topology import SKIN
 
 MIN_POINTS, MIN_SHARE = 25, 0.3  # of the skin that faces the camera
 CUT_OFFS_M = (0.04, 0.02, 0.012)  # Tukey's biweight, narrowed as the fit settles

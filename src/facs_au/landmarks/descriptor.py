@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from facs_au.common.topology import MESH_POINTS
 from facs_au.landmarks.relief import RELIEF_SIZE
-from facs_au.landmarks.topology import MESH_POINTS
 
 INNER_SIZE = 2688
 MESH = slice(INNER_SIZE, INNER_SIZE + 3 * MESH_POINTS)

@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from facs_au.common.imaging import Box, to_rgb
+from facs_au.common.logits import sigmoid
+from facs_au.common.runtime import Network
 from facs_au.frame import Frame
-from facs_au.landmarks.imaging import Box, to_rgb
 from facs_au.landmarks.mesh import MARGIN
-from facs_au.logits import sigmoid
-from facs_au.runtime import Network
 
 INPUT_SIZE, STRIDE, COARSEST_STRIDE = 192, 4, 32
 GLANCE_SIZE = 128  # takes under half the time, and finds faces from about a twelfth of the longer side

@@ -2,7 +2,7 @@
 
 from facs_au.errors import ModelError
 from facs_au.frame import Frame
-from facs_au.landmarks.foreign import Follower
+from facs_au.landmarks.follower import Follower
 from facs_au.landmarks.tracker import Tracker
 from facs_au.model import OPENFACE, OWN_LANDMARKS
 from facs_au.results import Landmarks

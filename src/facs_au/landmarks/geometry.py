@@ -7,14 +7,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from facs_au.common.head import HEAD_FILE
+from facs_au.common.rigid import fit_similarity
+from facs_au.common.topology import LEFT_EYE_CORNERS, LEFT_IRIS, RIGHT_EYE_CORNERS, RIGHT_IRIS, RIGID
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.depth import DepthFit
 from facs_au.landmarks.relief import RELIEF_SIZE, ReliefGauge
-from facs_au.landmarks.topology import LEFT_EYE_CORNERS, LEFT_IRIS, RIGHT_EYE_CORNERS, RIGHT_IRIS, RIGID
-from facs_au.model import BUNDLED
-from facs_au.rigid import fit_similarity
 
-HEAD_FILE = BUNDLED / "head.npy"  # (478, 3) metres: the mean mesh, facing -z, its 68 points centred on the origin
 SIZES = (0.5, 1.6)  # of an average head. Depth that implies another size shows something else, such as the wall behind
 EYEBALL_RADIUS_M = 0.012
 NEAREST_GUESS_M = 0.3  # a face that would be nearer to an unknown camera was cropped, or filmed with a longer lens

@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facs_au.common.imaging import Box, cut_out, warp
+from facs_au.common.logits import sigmoid
+from facs_au.common.topology import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS, RIGID
 from facs_au.frame import Frame
 from facs_au.landmarks.attention import INPUT_SIZE, AttentionMesh
-from facs_au.landmarks.imaging import Box, cut_out, warp
-from facs_au.landmarks.topology import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS, RIGID
-from facs_au.logits import sigmoid
 from facs_au.results import CROP_SIZE
 
 MARGIN = 1.5  # the mesh learned from boxes this much larger than the face

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from facs_au.common.imaging import Box
+from facs_au.common.rigid import angles_of
+from facs_au.common.topology import to_68
 from facs_au.frame import Frame
 from facs_au.landmarks import weights
 from facs_au.landmarks.detector import GLANCE_SIZE, INPUT_SIZE, Detection, Detector, views
 from facs_au.landmarks.geometry import Head, HeadSolver
-from facs_au.landmarks.imaging import Box
 from facs_au.landmarks.mesh import Mesh, MeshFitter
 from facs_au.landmarks.refusals import Refusals
-from facs_au.landmarks.topology import to_68
 from facs_au.results import Landmarks
-from facs_au.rigid import angles_of
 from facs_au.settings import LandmarkSettings
 
 SAME_FACE = 0.25  # boxes whose centres are nearer than this share of their size hold one face

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import platformdirs
 
+from facs_au.common.files import replacing
 from facs_au.errors import ModelError
-from facs_au.files import replacing
 
 FOLDER_VARIABLE = "FACS_AU_MODELS"
 WHEEL = "mediapipe==0.10.21"  # the last release that holds the weights

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from facs_au.aus import AUS
+from facs_au.common.imaging import to_rgb
 from facs_au.consumers.blendshapes import visible_gaze
 from facs_au.consumers.driver import DriverState
 from facs_au.consumers.drowsiness import Level
 from facs_au.consumers.signals import EYES, NOSE_TIP, face_axes, weight
 from facs_au.frame import Frame
-from facs_au.landmarks.imaging import to_rgb
 from facs_au.output.drawing import AU_COLOURS, AU_LABELS, FAINT, INK, TROUGH, Colour, canvas, fill, write
 from facs_au.results import Intensities, Landmarks
 

@@ -12,7 +12,6 @@ import rospy
 from std_msgs.msg import Header
 
 from facs_au.errors import InputError
-from facs_au.landmarks.foreign import fitted_pose, foreign_face, landmarks_only
 from facs_au.results import Landmarks
 from facs_au.ros.health import Health
 from facs_au.ros.inbox import Inbox
@@ -20,6 +19,7 @@ from facs_au.ros.options import Options
 from facs_au.ros.player import FRAME_ID
 from facs_au.ros.plumbing import every, subscribe, wait_until
 from facs_au.ros.streams import Moment
+from facs_au.sources.foreign import fitted_pose, foreign_face, landmarks_only
 from facs_au.sources.openface import Following, open_openface
 
 DEFAULT_TOPIC = "openface2/faces"

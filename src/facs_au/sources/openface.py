@@ -12,8 +12,8 @@ import numpy as np
 
 from facs_au.errors import InputError
 from facs_au.frame import Frame
-from facs_au.landmarks.foreign import foreign_face, landmarks_only
 from facs_au.results import Landmarks
+from facs_au.sources.foreign import foreign_face, landmarks_only
 from facs_au.sources.source import Source
 from facs_au.sources.table import MAX_LINE, Header, Row, Table, is_empty, number, open_table, whole
 

@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 
 from facs_au.activation.stage import ActivationDetector
 from facs_au.aus import CHANNELS, REGIONS, STILL_AUS
+from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Recording
 from facs_au.intensity.bank import RBFBank
 from facs_au.intensity.correction import corrected
@@ -15,7 +16,6 @@ from facs_au.intensity.rbf import fit_networks
 from facs_au.intensity.stage import IntensityEstimator
 from facs_au.landmarks.finder import check_source
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
-from facs_au.parallel import run_all
 from facs_au.results import Activations, Calibration, Features, Intensities
 from facs_au.settings import load_settings
 from facs_au.training.activation import active_labels

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from facs_au.crops import CLOSE_UP
+from facs_au.common.crops import CLOSE_UP
 from facs_au.landmarks.descriptor import INNER_SIZE, SEEN
 from facs_au.landmarks.relief import RELIEF_SIZE
 from facs_au.model import Part

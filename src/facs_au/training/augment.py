@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from facs_au.aus import CHANNELS, REGIONS
-from facs_au.crops import CLOSE_UP, VIEW_SIZE
+from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
 from facs_au.features.appearance import METERED, MIN_CONTRAST
 from facs_au.features.reader import CHANNEL_REGIONS
 from facs_au.landmarks.descriptor import MESH

@@ -14,7 +14,7 @@ from facs_au.activation.cascade import START_PROBABILITY, Cascade, Regressor, St
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.from_box import BoxCascade
 from facs_au.activation.shapes import Placement, normalised
-from facs_au.logits import sigmoid
+from facs_au.common.logits import sigmoid
 from facs_au.training.faces import Faces
 from facs_au.training.logistic import fit_logistic
 from facs_au.training.ridge import CrossRidge

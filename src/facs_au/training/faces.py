@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.activation.shapes import as_shapes, eye_distance, mirrored
-from facs_au.crops import VIEW_SIZE
+from facs_au.common.crops import VIEW_SIZE
 
 
 class Faces(NamedTuple):

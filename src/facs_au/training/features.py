@@ -6,12 +6,13 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.linear_model import Ridge
 
+from facs_au.common.head import head_shape
+from facs_au.common.parallel import run_all
 from facs_au.features.appearance import SIGNATURE_SIZE
-from facs_au.features.distances import DISTANCE_COUNT, head_shape
+from facs_au.features.distances import DISTANCE_COUNT
 from facs_au.features.reader import Reader, shapes_of
 from facs_au.landmarks.descriptor import MESH
 from facs_au.model import Part
-from facs_au.parallel import run_all
 from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
 from facs_au.training.samples import Samples
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from facs_au.activation import without_image
 from facs_au.aus import MAX_INTENSITY, STILL_AUS
-from facs_au.features.distances import head_shape
+from facs_au.common.head import head_shape
+from facs_au.common.rigid import rotation
 from facs_au.features.reader import POINT_REGIONS
 from facs_au.model import Part
-from facs_au.rigid import rotation
 from facs_au.training.activation import ACTIVE_FROM, active_labels
 from facs_au.training.logistic import fit_logistic
 from facs_au.training.samples import Samples

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from facs_au.common.head import HEAD_FILE
+from facs_au.common.rigid import fit_similarity, rotation
+from facs_au.common.topology import to_68
 from facs_au.datasets.labelled import Recording
 from facs_au.datasets.rendered import load_rendered
 from facs_au.landmarks.descriptor import MESH
-from facs_au.landmarks.geometry import HEAD_FILE
-from facs_au.landmarks.topology import to_68
 from facs_au.landmarks.tracker import Tracker
-from facs_au.rigid import fit_similarity, rotation
 from facs_au.settings import load_settings
 from facs_au.training.samples import AT_REST_BELOW, find_labelled_face
 

@@ -6,9 +6,9 @@ allows for a perspective that is not there. That lowers the brows by as much as 
 
 import numpy as np
 
+from facs_au.common.rigid import rotation
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.geometry import HeadSolver
-from facs_au.rigid import rotation
 
 NEARNESS_ERRORS = (-1.0, 3.5)  # 1 / the assumed range in metres, less 1 / the true one
 

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from facs_au.aus import CHANNELS
-from facs_au.crops import VIEW_SIZE
+from facs_au.common.crops import VIEW_SIZE
 from facs_au.features.appearance import OUTPUT_SIZES
 from facs_au.features.comparison import CONTEXT_SIZE, EMBEDDING_SIZE, context_and_change
 from facs_au.features.layers import layers_of, stored_layer

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from facs_au.aus import CHANNELS, EYES_CLOSED
+from facs_au.common.files import read_archive, write_archive
 from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
 from facs_au.features.layers import layers_of
-from facs_au.files import read_archive, write_archive
 from facs_au.intensity.bank import RBFBank
 from facs_au.intensity.rbf import RBFRegressor, fit_networks
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part

@@ -9,14 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from facs_au.aus import REGIONS
-from facs_au.cluster import results_of
-from facs_au.crops import WHOLE, whole_from_image
+from facs_au.common.cluster import results_of
+from facs_au.common.crops import WHOLE, whole_from_image
+from facs_au.common.files import read_archive, write_archive
+from facs_au.common.head import HEAD_FILE, turn_of
+from facs_au.common.imaging import Box
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
-from facs_au.features.reader import turn_of
-from facs_au.files import read_archive, write_archive
-from facs_au.landmarks.geometry import HEAD_FILE
-from facs_au.landmarks.imaging import Box
 from facs_au.landmarks.tracker import Tracker
 from facs_au.results import Landmarks
 from facs_au.settings import load_settings

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
+from facs_au.common.files import replacing, revision
 from facs_au.errors import InputError
-from facs_au.files import replacing, revision
 from facs_au.output.notices import legible
 
 MAX_STEM_BYTES = 160  # file systems allow a name 255

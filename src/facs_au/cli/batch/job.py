@@ -9,8 +9,8 @@ from pathlib import Path
 from facs_au.cli.batch.folder import Entry, OutputFolder, Status
 from facs_au.cli.options import RunOptions
 from facs_au.cli.recording import process_recording
+from facs_au.common.files import revision
 from facs_au.errors import InputError
-from facs_au.files import revision
 from facs_au.model import OPENFACE, model_path
 from facs_au.output.table import HEADER
 from facs_au.settings import load_settings

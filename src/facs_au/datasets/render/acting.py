@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from facs_au.aus import EYES_CLOSED, SIDED_AUS
+from facs_au.common.rigid import angles_of, rotation
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.rig import JAW
 from facs_au.datasets.render.scene import KINECT, Scene
 from facs_au.datasets.render.shading import Light
 from facs_au.frame import Camera
-from facs_au.rigid import angles_of, rotation
 
 # AUs that often come together; any one of a group may be left out.
 UPPER = [

@@ -10,14 +10,15 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.optimize import lsq_linear
 
+from facs_au.common import topology
+from facs_au.common.rigid import fit_similarity
 from facs_au.datasets.render.raster import in_view, ramp, rasterise, vertex_normals
 from facs_au.datasets.render.rig import JAW, LIPS, LOWER_LIP, UPPER_LIP, Rig, lip_gap
 from facs_au.errors import InputError
 from facs_au.frame import Frame
-from facs_au.landmarks import topology, weights
+from facs_au.landmarks import weights
 from facs_au.landmarks.detector import Detector, views
 from facs_au.landmarks.mesh import MeshFitter
-from facs_au.rigid import fit_similarity
 
 EYE_DISTANCE_PIXELS = 130  # photos are shrunk to about the texture's resolution
 FEATURES = np.r_[31:68]  # nostrils, eyes and lips, where the mesh and the rig mean the same places

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from facs_au.aus import REGIONS
+from facs_au.common.rigid import rotation
 from facs_au.datasets.labelled import Example, Truth
 from facs_au.datasets.render.avatar import Avatar, Expression
 from facs_au.datasets.render.props import Stage, backdrop
@@ -15,7 +16,6 @@ from facs_au.datasets.render.shading import Light, shade
 from facs_au.datasets.render.skin import smooth_noise
 from facs_au.features.reader import CHANNEL_REGIONS
 from facs_au.frame import Camera, Frame
-from facs_au.rigid import rotation
 
 KINECT = Camera(525.0, 525.0, 319.5, 239.5)
 DRAWN_PER_CM = 6.5  # a smaller face is drawn at this many pixels per centimetre and shrunk, as a lens would blur it

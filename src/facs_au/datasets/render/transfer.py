@@ -6,10 +6,10 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial import KDTree
 
+from facs_au.common.topology import OUTLINE
 from facs_au.datasets.render.portraits import find_mesh
 from facs_au.datasets.render.raster import rasterise, vertex_normals
 from facs_au.datasets.render.rig import Rig, Surface, read_rig
-from facs_au.landmarks.topology import OUTLINE
 
 PIXELS, PIXELS_PER_CM = 512, 16
 JAW_OPEN = 0.25  # both heads are matched with the lips apart, so that neither lip is taken for the other

@@ -10,7 +10,7 @@ import rospy
 
 from facs_au.errors import FacsAuError, InputError
 from facs_au.features.extractor import FeatureExtractor
-from facs_au.features.profile import NeutralProfile
+from facs_au.neutral.profile import NeutralProfile
 from facs_au.results import Features
 from facs_au.ros import memory
 from facs_au.ros.client import SERVICE

@@ -9,10 +9,10 @@ import numpy as np
 import rospy
 from sensor_msgs.msg import Image
 
+from facs_au.common.imaging import Box, cut_out
 from facs_au.consumers.signals import EYES, weight
 from facs_au.errors import SettingsError
 from facs_au.frame import Frame
-from facs_au.landmarks.imaging import Box, cut_out
 from facs_au.results import Landmarks
 from facs_au.ros.health import Health
 from facs_au.ros.options import Options

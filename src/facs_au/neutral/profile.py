@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from facs_au.crops import VIEW_SIZE
+from facs_au.common.crops import VIEW_SIZE
+from facs_au.common.files import read_archive, write_archive
 from facs_au.errors import ModelError
-from facs_au.files import read_archive, write_archive
 from facs_au.results import Landmarks
 
 KIND, FORMAT_VERSION = "neutral profile", 3

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, TypeVar
 import cv2
 from tqdm import tqdm
 
+from facs_au.common.parallel import run_all, worker_count
 from facs_au.errors import FacsAuError
 from facs_au.output.notices import warnings_to
-from facs_au.parallel import run_all, worker_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

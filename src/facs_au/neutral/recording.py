@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from facs_au.features.distances import DISTANCE_COUNT, distances, head_shape
-from facs_au.features.profile import MAX_SAMPLES, NeutralProfile
+from facs_au.common.head import head_shape
+from facs_au.features.distances import DISTANCE_COUNT, distances
+from facs_au.neutral.profile import MAX_SAMPLES, NeutralProfile
 from facs_au.results import Landmarks
 
 BLOCK_FRAMES = 30  # the paper's blocks are 100, for recordings of a minute; a second's suits a person who waits

@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from facs_au.aus import CHANNEL_AUS, RARE_AUS, REGIONS
-from facs_au.features.profile import MAX_SAMPLES
 from facs_au.features.reader import CHANNEL_REGIONS, Reading
+from facs_au.neutral.profile import MAX_SAMPLES
 from facs_au.results import Landmarks
 
 # A region is at rest while its activity is low in itself, and no higher than it has been at rest so far. Both

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facs_au.landmarks.imaging import warp
+from facs_au.common.imaging import warp
 from facs_au.results import CROP_SIZE
 
 VIEW_SIZE = 112  # pixels a side

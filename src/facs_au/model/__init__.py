@@ -6,11 +6,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from facs_au.common.files import read_archive, write_archive
 from facs_au.errors import ModelError
-from facs_au.files import read_archive, write_archive
 
 FORMAT_VERSION = 3
-BUNDLED = Path(__file__).with_name("models")
+BUNDLED = Path(__file__).parents[1] / "models"
 OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the bundled model for them
 Part = dict[str, np.ndarray]
 

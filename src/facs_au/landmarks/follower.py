@@ -1,0 +1,38 @@
+"""Ids for faces that another program found."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from facs_au.results import Landmarks
+
+SAME_PLACE = 0.5  # of a face's width in the image
+
+
+class Follower:
+    """Gives ids by place. OpenFace hands a lost face's number to the next person, and its ROS node gives none."""
+
+    def __init__(self, max_faces: int, keep_id_s: float, *, stills: bool = False) -> None:
+        self._max_faces, self._keep_id_s, self._stills = max_faces, keep_id_s, stills
+        self._ids = itertools.count()
+        self._seen: dict[int, tuple[Landmarks, float]] = {}
+
+    def process(self, stamp: float, faces: Iterable[Landmarks]) -> list[Landmarks]:
+        if self._stills:
+            self._ids, self._seen = itertools.count(), {}
+        free = {key: seen for key, seen in self._seen.items() if 0 <= stamp - seen[1] <= self._keep_id_s}
+        followed = []
+        for face in sorted(faces, key=_width, reverse=True)[: self._max_faces]:
+            gaps = {key: math.dist(old.pixels.mean(0), face.pixels.mean(0)) for key, (old, _) in free.items()}
+            nearest = min(gaps, key=gaps.__getitem__, default=-1)
+            is_same = gaps.get(nearest, math.inf) < SAME_PLACE * _width(face)
+            followed.append(replace(face, id=free.pop(nearest)[0].id if is_same else next(self._ids)))
+        self._seen = free | {face.id: (face, stamp) for face in followed}
+        return followed
+
+
+def _width(face: Landmarks) -> float:
+    return float(np.ptp(face.pixels, axis=0).max())

@@ -1,0 +1,1 @@
+"""Who a face belongs to, and how that person looks at rest: learned, captured or loaded."""
