@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -137,3 +138,9 @@ def test_exploface_finds_in_our_csv_the_smiles_that_it_holds(command):
     found = exploface.get_detections(exploface.get_feature_time_series("ours.csv"))
     smiles = found[found["feature"] == "AU12"]
     assert (smiles["start"].min(), smiles["end"].max()) == pytest.approx((smiling.min(), smiling.max()), abs=0.1)
+
+
+def test_the_option_for_openfaces_form_leaves_no_cell_empty(table):
+    cv2.imwrite("wall.png", np.zeros((48, 64, 3), np.uint8))
+    (row,) = table("wall.png", "--openface-csv")
+    assert len(row) == 714 and row["success"] == row["AU12_r"] == "0" and all(row.values())

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from facs_au.aus import AUS
+from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
 from facs_au.output.table import COLUMNS, HEADER, format_rows
 from facs_au.results import Calibration
 
@@ -49,6 +50,34 @@ def test_cells_have_openfaces_units():
     assert [row[name] for name in ("AU01_c", "AU12_c", "depth_used", "calibration")] == ["0", "1", "1", "fixed"]
 
 
+def test_each_eye_has_a_unit_gaze_vector():
+    (row,) = rows(face())
+    for eye in "01":
+        assert [float(row[f"gaze_{eye}_{axis}"]) for axis in "xyz"] == pytest.approx([0.5, -0.5, -0.7071], abs=1e-4)
+
+
+def openface_rows(*faces):
+    return list(csv.DictReader((OPENFACE_HEADER + in_openface_form(format_rows(3, 0.1, 5.1, faces))).splitlines()))
+
+
+def test_openfaces_form_has_its_columns_in_its_places_and_a_number_in_every_cell():
+    (row,), (empty,) = openface_rows(face()), openface_rows()
+    places = {"gaze_0_x": 5, "pose_Tx": 293, "x_0": 299, "p_scale": 639, "AU01_r": 679, "AU01_c": 696, "AU45_c": 713}
+    assert len(row) == 714 and {name: list(row).index(name) for name in places} == places
+    assert all(math.isfinite(float(cell)) for cell in row.values())
+    assert [float(row[name]) for name in ("face_id", "AU12_r", "AU12_c", "AU25_r", "Z_67")] == [7, 2.3456, 1, 0, 203]
+    assert {name: float(cell) for name, cell in empty.items() if float(cell)} == {"frame": 3, "timestamp": 0.1}
+
+
+def test_in_openfaces_form_shut_eyes_are_au45_and_a_stretched_mouth_is_au26():
+    yawning = face()
+    yawning.intensity |= {26: 0.5, 27: 4.0, 43: 5.0, 45: 0.0}
+    yawning.active |= {26: False, 27: True, 43: True, 45: False}
+    rows = openface_rows(yawning, face())
+    assert [float(rows[0][name]) for name in ("AU26_r", "AU26_c", "AU45_r", "AU45_c")] == [4, 1, 5, 1]
+    assert float(rows[1]["AU45_r"]) == 0
+
+
 def test_an_au_that_is_hidden_or_not_in_the_model_has_empty_cells():
     (row,) = rows(face())
     assert [row[name] for name in ("AU25_r", "AU25_c", "AU04_r", "AU04_c", "left_au02")] == [""] * 5
@@ -75,3 +104,4 @@ def test_shared_columns_have_the_names_and_order_of_a_real_openface_file(shared)
         theirs = next(csv.reader(file, skipinitialspace=True))
     common = [name for name in theirs if name in COLUMNS]
     assert common == [name for name in COLUMNS if name in theirs] and len(common) > 5 * 68 + 40
+    assert OPENFACE_HEADER.strip().split(",") == theirs

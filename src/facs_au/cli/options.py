@@ -44,6 +44,7 @@ class RunOptions:
     settings: Path | None = None
     neutral: Path | None = None  # an image or a profile
     stills: bool = False
+    openface_csv: bool = False
     extras: ExtraPaths = field(default_factory=ExtraPaths)
 
 
@@ -52,13 +53,19 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
     add("--stills", action="store_true", help=STILLS_HELP)
+    add("--openface-csv", action="store_true", help="exactly OpenFace's columns, with 0 for what is unknown")
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
 
 def run_options(args: argparse.Namespace) -> RunOptions:
     return RunOptions(
-        source=source_options(args), model=args.model, settings=args.settings, neutral=args.neutral, stills=args.stills
+        source=source_options(args),
+        model=args.model,
+        settings=args.settings,
+        neutral=args.neutral,
+        stills=args.stills,
+        openface_csv=args.openface_csv,
     )
 
 

@@ -14,6 +14,7 @@ from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
 from facs_au.model import OPENFACE
 from facs_au.output.growing_file import GrowingFile
+from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
 from facs_au.output.table import HEADER, format_rows
 from facs_au.sources import Source, SourceOptions, Unreadable, open_source
 from facs_au.sources.kinds import is_image
@@ -48,7 +49,7 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
 
             extras = Extras(options.extras, analyzer.settings.driver, stack)
         try:
-            _write(progress(readings, source.count) if show else readings, analyzer, file, extras, outcome)
+            _write(progress(readings, source.count) if show else readings, analyzer, file, extras, outcome, options)
         except (FacsAuError, KeyboardInterrupt) as cause:
             if not outcome.frames:
                 raise
@@ -70,9 +71,14 @@ def begin(location: str | Path, source: Source, options: RunOptions) -> tuple[An
 
 
 def _write(
-    readings: Iterable[Reading], analyzer: Analyzer, file: GrowingFile, extras: "Extras | None", outcome: Outcome
+    readings: Iterable[Reading],
+    analyzer: Analyzer,
+    file: GrowingFile,
+    extras: "Extras | None",
+    outcome: Outcome,
+    options: RunOptions,
 ) -> None:
-    start, header = 0.0, HEADER
+    start, header = 0.0, OPENFACE_HEADER if options.openface_csv else HEADER
     for number, reading in enumerate(readings, 1):
         if number == 1:
             start = reading.stamp
@@ -82,7 +88,8 @@ def _write(
             faces = []
         else:
             faces = analyzer.process_frame(reading)
-        file.write(header + format_rows(number, reading.stamp - start, reading.stamp, faces))
+        rows = format_rows(number, reading.stamp - start, reading.stamp, faces)
+        file.write(header + (in_openface_form(rows) if options.openface_csv else rows))
         header = ""
         outcome.frames = number
         outcome.with_face += bool(faces)

@@ -14,6 +14,7 @@ _FORMATS = {
     "timestamp": "%.6f",
     "confidence": "%.3f",
     "success": "%d",
+    **{f"gaze_{eye}_{axis}": "%.6f" for eye in "01" for axis in "xyz"},
     **{f"gaze_angle_{axis}": "%.4f" for axis in "xy"},
     **{f"pose_T{axis}": "%.2f" for axis in "xyz"},
     **{f"pose_R{axis}": "%.4f" for axis in "xyz"},
@@ -47,6 +48,7 @@ def _cells(face: Face) -> tuple[float | str, ...]:
     return (
         track.confidence,
         1,
+        *(gaze_x, gaze_y, gaze_z) * 2,
         math.atan2(gaze_x, -gaze_z),
         math.atan2(gaze_y, -gaze_z),
         *(track.position_m * 1000).tolist(),
