@@ -87,6 +87,7 @@ def write_bag(folder, form, entries, frames=None):
     """entries: (topic, seconds after EPOCH or None for no stamp, message), in the order of recording.
 
     frames: the frame_id by topic, where it is not "camera".
+    A message may also be a float, or have `frame_id`, or bytes to append as `trailer`.
     """
     is_ros1 = form.startswith("ros1")
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE)
@@ -105,17 +106,20 @@ def write_bag(folder, form, entries, frames=None):
     with writer:
         for index, (topic, seconds, fields) in enumerate(entries):
             message = _typed(store.types, is_ros1, fields, seconds, (frames or {}).get(topic, "camera"))
+            data = bytes(serialize(message, message.__msgtype__)) + getattr(fields, "trailer", b"")
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=store)
-            writer.write(connections[topic], EPOCH * 10**9 + index * 10**7, serialize(message, message.__msgtype__))
+            writer.write(connections[topic], EPOCH * 10**9 + index * 10**7, data)
     return path
 
 
 def _typed(types, is_ros1, message, seconds, frame_id):
+    if isinstance(message, float):
+        return types["std_msgs/msg/Float32"](message)
     stamp = (0, 0) if seconds is None else divmod(EPOCH * 10**9 + round(seconds * 1e9), 10**9)
     time = types["builtin_interfaces/msg/Time"](*stamp)
-    header = types["std_msgs/msg/Header"](*[0] * is_ros1, time, frame_id)
-    fields = dict(vars(message))
+    header = types["std_msgs/msg/Header"](*[0] * is_ros1, time, getattr(message, "frame_id", frame_id))
+    fields = {name: value for name, value in vars(message).items() if name not in ("frame_id", "trailer")}
     if "data" in fields:
         kind = types["sensor_msgs/msg/CompressedImage" if "format" in fields else "sensor_msgs/msg/Image"]
         return replace(kind(header=header, **fields), data=np.frombuffer(message.data, np.uint8))

@@ -19,7 +19,7 @@ from sources.recordings import (
 from facs_au.errors import InputError
 from facs_au.frame import Camera
 from facs_au.sources import SourceOptions, Unreadable, open_source
-from facs_au.sources.presets import load_preset
+from facs_au.sources.presets import Topics, load_preset
 
 RGB, DEPTH, INFO = load_preset().usual
 
@@ -129,3 +129,13 @@ def test_depth_of_an_unknown_driver_is_used_if_it_is_in_the_images_frame(tmp_pat
     entries = [("/image", 0, raw(flat(0), "bgr8")), ("/depth", 0, raw(flat(1, (48, 64), np.float32), "32FC1"))]
     (frame,) = open_source(write_bag(tmp_path, "ros1", entries, {"/depth": frame_id}))
     assert (frame.depth is not None) == used
+
+
+def test_depth_is_dropped_when_the_driver_stops_registering_it_unless_it_is_named(tmp_path, caplog):
+    entries = list(kinect(4))
+    for topic, seconds, message in entries:
+        message.frame_id = "depth_optical" if topic == DEPTH and seconds > 2 / 30 else "rgb_optical"
+    path = write_bag(tmp_path, "ros1", entries)
+    assert [frame.depth is not None for frame in open_source(path)] == [True, True, False, False]
+    assert "not registered" in caplog.text
+    assert all(frame.depth is not None for frame in open_source(path, SourceOptions(topics=Topics(depth=DEPTH))))

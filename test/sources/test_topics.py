@@ -8,7 +8,7 @@ from facs_au.sources.topics import choose_topics
 def choose(*topics, frames=None, **options):
     infos = [topic for topic in topics if topic.endswith("info")]
     images = [topic for topic in topics if topic not in infos]
-    return choose_topics(images, infos, lambda topic: (frames or {}).get(topic, topic), **options)
+    return choose_topics(images, infos, lambda topic: (frames or {}).get(topic, ""), **options)
 
 
 @pytest.mark.parametrize("name", presets())
@@ -62,3 +62,27 @@ def test_a_wrong_name_is_answered_with_those_that_exist():
         choose("/depth/image")
     with pytest.raises(SettingsError, match="kinect1, "):
         load_preset("kinect3")
+
+
+@pytest.mark.parametrize(
+    ("rgb", "depth", "frames", "used"),
+    [
+        ("/camera/rgb/image_raw", "/camera/depth_registered/image_raw", ("rgb_optical", "depth_optical"), False),
+        ("/camera/rgb/image_raw", "/camera/depth_registered/image_raw", ("/rgb_optical", "rgb_optical"), True),
+        ("/head/color/image", "/head/aligned_depth/image", ("rgb_optical", "depth_optical"), False),
+        ("/head/color/image", "/head/aligned_depth/image", ("", ""), True),
+        ("/head/color/image", "/head/depth/image", ("", ""), False),
+        ("/head/color/image", "/head/depth/image", ("0", "0"), False),
+        ("/d4/infra1/image", "/d4/depth/image", ("d4_infra1_optical_frame", "d4_depth_optical_frame"), True),
+        ("/d4/infra2/image", "/d4/depth/image", ("d4_infra2_optical_frame", "d4_depth_optical_frame"), False),
+        ("/d4/color/image", "/d4/depth/image", ("d4_color_optical_frame", "d4_aligned_depth_to_color_frame"), True),
+    ],
+)
+def test_frames_outrank_names_and_a_placeholder_is_no_frame(caplog, rgb, depth, frames, used):
+    assert choose(rgb, depth, frames=dict(zip((rgb, depth), frames, strict=True))).depth == (depth if used else None)
+    assert ("no depth is registered" in caplog.text) != used
+
+
+def test_the_presets_next_depth_is_taken_when_the_first_is_not_registered():
+    rgb, (first, *_, last) = load_preset().rgb[0], load_preset().depth
+    assert choose(rgb, first, last, frames={rgb: "rgb", first: "depth", last: "rgb"}).depth == last

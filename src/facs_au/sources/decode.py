@@ -52,7 +52,8 @@ _ENCODINGS = {
     "64fc1": _Encoding("f8"),
 }
 _DEPTH_HEADER = struct.Struct("<iff")
-_LENS_MODELS = ("plumb_bob", "rational_polynomial", "")
+# librealsense projects with each of its Brown-Conrady models as OpenCV does, to a small fraction of a pixel.
+_LENS_MODELS = ("plumb_bob", "rational_polynomial", "", *(f"{x}Brown Conrady" for x in ("", "Inverse ", "Modified ")))
 
 
 def stamp_of(message: Any) -> float:
