@@ -3,7 +3,7 @@
 Points are in the camera's optical frame: x right, y down, z away. Left and right are the person's.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from enum import IntEnum
 
 import numpy as np
@@ -33,6 +33,12 @@ class Landmarks:
     crop: np.ndarray  # square, uint8 grey, upright and centred on the face; the tracker's are CROP_SIZE a side
     crop_from_image: np.ndarray  # (2, 3) affine map from image pixels to crop pixels
     descriptor: np.ndarray  # (n,) what the mesh network and the depth camera saw; input to the appearance network
+    repeated: bool = False  # in a stream: the face's pixels are those of one of the last few frames, as when frozen
+    flat: bool = False  # in a stream: depth shows a plane, such as a poster or a screen
+
+
+# What a file keeps of a single face: the fields that do not depend on a stream.
+STORED_FIELDS = tuple(each.name for each in fields(Landmarks) if each.default is MISSING)
 
 
 @dataclass(frozen=True)

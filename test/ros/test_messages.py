@@ -17,7 +17,7 @@ def moment(demo_frames):
     probability, confidence = np.float32([0.25, 0.75, np.nan]), np.float32([1, 0.5, 0])
     pixels = face.activations.pixels
     moment = Moment(Header(), 0.0, demo_frames[0])
-    moment[LANDMARKS] = [face.track, replace(face.track, id=7, angles=np.float32([0.3, -0.7, 1.1]))]
+    moment[LANDMARKS] = [face.track, replace(face.track, id=7, flat=True, angles=np.float32([0.3, -0.7, 1.1]))]
     moment[FEATURES] = [face.features]
     moment[INTENSITY] = [face.intensities]
     moment[ACTIVATION] = [

@@ -14,6 +14,7 @@ from facs_au.frame import Frame
 from facs_au.landmarks import weights
 from facs_au.landmarks.detector import GLANCE_SIZE, INPUT_SIZE, Detection, Detector, views
 from facs_au.landmarks.geometry import Head, HeadSolver
+from facs_au.landmarks.liveness import Liveness
 from facs_au.landmarks.mesh import Mesh, MeshFitter
 from facs_au.landmarks.refusals import Refusals
 from facs_au.results import Landmarks
@@ -71,6 +72,7 @@ class Tracker:
         self._detector = Detector(folder / weights.DETECTOR.name)
         self._fitter = MeshFitter(folder / weights.MESH.name)
         self._solver = HeadSolver()
+        self._liveness = Liveness()
         self._ids = itertools.count()
         self._now = _Timeline()
         self._before_jump: _Timeline | None = None
@@ -88,7 +90,8 @@ class Tracker:
         # A face whose place another has taken does not come back as itself.
         now.lost = [track for track in now.lost if not _taken(track.mesh.box, followed)]
         now.tracks, now.stamp = followed, frame.stamp
-        return [_landmarks(track) for track in followed]
+        faces, meshes = [_landmarks(track) for track in followed], [track.mesh.points for track in followed]
+        return faces if self._stills else self._liveness.mark(frame, faces, meshes, anew=due)
 
     def measure(self, frame: Frame, box: Box) -> Landmarks | None:
         """The face in about this box, if there is one, apart from any track."""

@@ -1,6 +1,6 @@
 """A person's neutral face, as it is saved."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +8,10 @@ import numpy as np
 from facs_au.common.crops import VIEW_SIZE
 from facs_au.common.files import read_archive, write_archive
 from facs_au.errors import ModelError
-from facs_au.results import Landmarks
+from facs_au.results import STORED_FIELDS, Landmarks
 
 KIND, FORMAT_VERSION = "neutral profile", 3
 MAX_SAMPLES = 16
-_FIELDS = [field.name for field in fields(Landmarks)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +23,15 @@ class NeutralProfile:
     settled: bool  # whether the recording was long enough by the entropy test
 
     def save(self, path: str | Path) -> None:
-        arrays = {name: np.array([getattr(sample, name) for sample in self.samples]) for name in _FIELDS}
+        arrays = {name: np.array([getattr(sample, name) for sample in self.samples]) for name in STORED_FIELDS}
         write_archive(Path(path), KIND, FORMAT_VERSION, {"frames": self.frames, "settled": self.settled}, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "NeutralProfile":
         header, arrays = read_archive(Path(path), KIND, FORMAT_VERSION)
         try:
-            samples = tuple(Landmarks(*values) for values in zip(*(arrays[name] for name in _FIELDS), strict=True))
+            rows = zip(*(arrays[name] for name in STORED_FIELDS), strict=True)
+            samples = tuple(Landmarks(*values) for values in rows)
             first = samples[0]
             side = max(len(first.crop), VIEW_SIZE)
             if (first.points_m.shape, first.crop.shape) != ((68, 3), (side, side)):

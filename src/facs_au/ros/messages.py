@@ -55,7 +55,7 @@ def pack_landmarks(face: Landmarks) -> Any:
         crop_size=len(face.crop),
         crop=face.crop.tobytes(),
         crop_from_image=_flat(face.crop_from_image),
-        descriptor=_flat(face.descriptor),
+        descriptor=_flat(np.append(face.descriptor, (face.repeated, face.flat))),  # the message has no field for them
     )
 
 
@@ -71,7 +71,9 @@ def unpack_landmarks(face: Any) -> Landmarks:
         depth_used=face.depth_used,
         crop=np.frombuffer(face.crop, np.uint8).reshape(face.crop_size, face.crop_size),
         crop_from_image=face.crop_from_image.reshape(2, 3),
-        descriptor=face.descriptor,
+        descriptor=face.descriptor[:-2],
+        repeated=bool(face.descriptor[-2:-1].any()),
+        flat=bool(face.descriptor[-1:].any()),
     )
 
 

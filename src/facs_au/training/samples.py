@@ -17,7 +17,7 @@ from facs_au.common.imaging import Box
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
 from facs_au.landmarks.tracker import Tracker
-from facs_au.results import Landmarks
+from facs_au.results import STORED_FIELDS, Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
@@ -25,7 +25,6 @@ CACHE_KIND, CACHE_VERSION = "landmark cache", 5  # raise it whenever the tracker
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
 USUAL_GRADE = 3.0  # C
-_TRACKED = [field.name for field in fields(Landmarks)]
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Samples:
         return Samples(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def landmarks(self, row: int) -> Landmarks:
-        values = {name: getattr(self, name)[row] for name in _TRACKED}
+        values = {name: getattr(self, name)[row] for name in STORED_FIELDS}
         return Landmarks(**values | {"descriptor": values["descriptor"].astype(np.float32)})
 
     @property
@@ -143,7 +142,7 @@ def _track(recording: Recording) -> dict[str, np.ndarray]:
     rows = []
     for example in recording.read():
         if face := find_labelled_face(tracker, example, stills=recording.stills):
-            row = {name: getattr(face, name) for name in _TRACKED}
+            row = {name: getattr(face, name) for name in STORED_FIELDS}
             row["descriptor"] = face.descriptor.astype(np.float16)
             row["labels"], row["turn"] = example.labels.astype(np.float32), np.float32(turn_of(face))
             row["in_view"] = np.full(len(REGIONS), np.nan if example.in_view is None else example.in_view, np.float32)

@@ -1,0 +1,77 @@
+"""What only the whole frame can tell about a face: that its picture is an earlier one again, or that it is flat."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from facs_au.common.topology import SKIN
+from facs_au.frame import Camera, Frame
+from facs_au.landmarks.depth import depth_at
+from facs_au.results import Landmarks
+
+REPEAT_WITHIN = 3  # frames; a stuck camera may go round its few buffers
+REPEAT_SHARE = 0.9  # of the pixels under the mesh. A video codec goes on refining a few in a still picture
+MIN_POINTS = 60
+MAX_OFFSET_M = 0.08  # from the face's median range. Past it, a pixel shows the wall or a hand
+FLAT_BELOW = 0.3  # of the mesh's relief; real Kinect faces have 0.7 to 1.2
+STANDARD_ERRORS = 2.0  # a far face drowns in the depth's noise, and is then not called flat
+
+
+class Liveness:
+    """Sets `repeated` and `flat` on one camera's faces."""
+
+    def __init__(self) -> None:
+        self._earlier: deque[list[tuple[tuple[np.ndarray, np.ndarray], np.ndarray]]] = deque(maxlen=REPEAT_WITHIN)
+        self._shape: tuple[int, ...] = ()
+        self._flat: dict[int, bool] = {}
+
+    def mark(
+        self, frame: Frame, faces: list[Landmarks], meshes: Sequence[np.ndarray], *, anew: bool
+    ) -> list[Landmarks]:
+        """meshes: (478, 3) pixels for each face. anew: measure the flatness again, which seldom changes."""
+        repeated, known = self._repeats(frame.image, meshes), {} if anew else self._flat
+        self._flat = {
+            face.id: known[face.id] if face.id in known else is_flat(frame, mesh)
+            for face, mesh in zip(faces, meshes, strict=True)
+        }
+        return [
+            replace(face, repeated=repeated, flat=self._flat[face.id]) if repeated or self._flat[face.id] else face
+            for face in faces
+        ]
+
+    def _repeats(self, image: np.ndarray, meshes: Sequence[np.ndarray]) -> bool:
+        """A live sensor's noise changes most pixels in every frame, however still the faces are."""
+        if image.shape != self._shape:
+            self._earlier.clear()
+            self._shape = image.shape
+        repeated = any(
+            faces and all(np.count_nonzero(image[spots] == seen) >= REPEAT_SHARE * seen.size for spots, seen in faces)
+            for faces in self._earlier
+        )
+        limits = image.shape[1] - 1, image.shape[0] - 1
+        places = [np.minimum(np.maximum(mesh[::2, :2], 0), limits).astype(np.intp).T for mesh in meshes]
+        self._earlier.append([((rows, columns), image[rows, columns]) for columns, rows in places])
+        return repeated
+
+
+def is_flat(frame: Frame, mesh: np.ndarray) -> bool:
+    """Whether depth shows a plane where the mesh (478, 3), in pixels, has a nose and cheeks: a poster or a screen."""
+    if frame.depth is None:
+        return False
+    skin = mesh[SKIN]
+    measured = depth_at(frame.depth, (skin[:, :2] + 0.5) * (frame.depth.shape[1] / frame.image.shape[1]) - 0.5)
+    if np.count_nonzero(valid := measured > 0) < MIN_POINTS:
+        return False
+    range_m = np.median(measured[valid])
+    if np.count_nonzero(valid := abs(measured - range_m) < MAX_OFFSET_M) < MIN_POINTS:
+        return False
+    # A plane's inverse depth is linear in x and y, so the weight of z is the share of the mesh's relief that is real.
+    focal = (frame.camera or Camera.nominal(frame.image.shape[1], frame.image.shape[0])).fx
+    terms, heights = skin[valid], -focal * range_m / measured[valid]
+    terms, heights = terms - terms.mean(0), heights - heights.mean()
+    inverse = np.linalg.inv(terms.T @ terms + 1e-6 * np.eye(3))
+    weights = inverse @ (heights @ terms)
+    error = np.sqrt(inverse[2, 2] * np.square(heights - terms @ weights).mean())
+    return bool(weights[2] + STANDARD_ERRORS * error < FLAT_BELOW)
