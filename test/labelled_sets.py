@@ -107,10 +107,11 @@ def write_semaine(root, people):
     """The last frame is not coded."""
     slots = "".join(f'<TIME_SLOT TIME_SLOT_ID="t{n}" TIME_VALUE="{20 * n}"/>' for n in range(len(SCRIPT) + 1))
     span = '<ANNOTATION><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="t{}" TIME_SLOT_REF2="t{}"/></ANNOTATION>'
-    tiers = "".join(
-        f'<TIER TIER_ID="AU{au}">{"".join(span.format(n, n + 1) for n in np.flatnonzero(scripted(au)))}</TIER>'
-        for au in (2, 12, 17, 25, 28, 45)
-    )
+    tiers = ""
+    for au in (*STILL_AUS, 45):  # only six are coded, but all have tiers
+        spans = "".join(span.format(n, n + 1) for n in np.flatnonzero(scripted(au)) if au in (2, 12))
+        second = f"AU{au} intensity" if au == 12 else f"AU{au}_level"
+        tiers += f'<TIER TIER_ID="AU{au}">{spans}</TIER><TIER TIER_ID="{second}">{span.format(0, 1)}</TIER>'
     for person, examples in enumerate(people, 1):
         folder = root / "SEMAINE-Sessions" / f"rec{person}"
         film(folder / "User.avi", examples)

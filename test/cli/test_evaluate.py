@@ -97,6 +97,13 @@ def test_an_input_whose_name_is_not_utf8_gets_its_report_once_it_has_labels(comm
     assert report["recordings"][0]["name"] == r"Zo\xeb.mkv"
 
 
+def test_one_file_of_labels_serves_several_inputs_only_if_it_names_them(command, evaluate, labels):
+    videos = [write_video(Path(name), [flat(0)] * 3) for name in ("a.mkv", "b.mkv")]
+    both = write(Path("both.csv"), "video,frame,AU12\na.mkv,1,2\nb.mkv,1,0\nb.mkv,2,3\n")
+    assert [each["labelled_frames"] for each in evaluate(*videos, "--labels", both)["recordings"]] == [1, 2]
+    assert "one value per input" in command("evaluate", *videos, "--labels", labels).err[0]
+
+
 @pytest.fixture
 def page():
     playwright = pytest.importorskip("playwright.sync_api")

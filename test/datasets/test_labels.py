@@ -69,6 +69,57 @@ def test_a_list_of_events_makes_its_aus_absent_elsewhere(aligned):
     assert np.isnan(of(coding.intensity, 4)).all()
 
 
+@pytest.mark.parametrize("code", ["12.0", "12.00", '"12,0"', "AU12.0", "12.0+6.0", "1.200000000000000000e+01"])
+def test_a_code_that_was_saved_as_a_float_is_its_au(aligned, code):
+    coding = aligned(f",onset,offset,AU,intensity\n0,0.0,1.0,{code},3.0\n1,1.0,2.0,,\n").coding
+    assert_array_equal(of(coding.intensity, 12), [3, 3, 0, 0])
+
+
+def for_recording(folder, title, names, recording="day2/Zoë.mp4"):
+    """Events of AU12 whose grade is the row's number, then one of AU6 in the last recording."""
+    lines = [f"{name};{row / 2};{row / 2 + 0.5};12;{row + 1}" for row, name in enumerate(names)]
+    text = "\n".join([f"{title};onset;offset;AU;intensity", *lines, f"{names[-1]};0;9;6;5"])
+    (folder / "labels.csv").write_text(text, "utf-8")
+    return read_labels(folder / "labels.csv", folder / recording).align(STAMPS).coding
+
+
+@pytest.mark.parametrize(
+    ("title", "names", "grades"),
+    [
+        ("video", ["Zoë.mp4", "other.mp4", "Zoë.mp4", "other.mp4"], [1, 0, 3, 0]),
+        ("File name", ["other", "ZOE\u0308", "Zoë2"], [0, 2, 0, 0]),
+        ("Recording", ["Zoë.avi", "", "other.avi", ""], [1, 2, 0, 0]),
+        ("path", ["C:\\day1\\Zoë.mp4", "C:\\day2\\Zoë.mp4", "Zoë.mp4"], [0, 2, 0, 0]),
+        ("clip_id", ["Zoë.bag", "Zoë.mp4", "Zoë.2"], [0, 2, 0, 0]),
+        ("session", ["Zoë", "Bo"], [1, 0, 0, 0]),
+    ],
+)
+def test_of_a_file_for_several_recordings_only_this_ones_rows_count(tmp_path, title, names, grades):
+    coding = for_recording(tmp_path, title, names)
+    assert_array_equal(of(coding.intensity, 12), grades)
+    assert_array_equal(of(coding.intensity, 6), [0, 0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("title", "names"), [("file", ["1.png", "2.png"]), ("source", ["A", "B"]), ("video", ["7"] * 2)]
+)
+def test_a_column_that_tells_no_recordings_apart_drops_no_row(tmp_path, title, names):
+    assert_array_equal(of(for_recording(tmp_path, title, names).intensity, 12), [1, 2, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["other.mp4"], "no row for Zoë.mp4: its column video names other.mp4"),
+        (["1", "2"], "names 1, 2"),
+        (["a/Zoë.mp4", "b/Zoë.mp4"], "several recordings that could be"),
+    ],
+)
+def test_labels_of_other_recordings_are_refused(tmp_path, names, cause):
+    with pytest.raises(InputError, match=cause):
+        for_recording(tmp_path, "video", names)
+
+
 def test_presence_is_no_intensity_and_wins_over_it(aligned):
     coding = aligned("frame,AU12_r,AU12_c,AU6_c\n1,3,0,1\n2,3,,0\n").coding
     assert_array_equal(of(coding.active(1), 12), [0, 1, NAN, NAN])

@@ -17,7 +17,7 @@ from labelled_sets import (
     write_semaine,
 )
 from numpy.testing import assert_array_equal
-from sources.recordings import cut, raw, write_bag
+from sources.recordings import cut, flat, raw, save, write_bag
 
 from facs_au.datasets.labels.codes import UNGRADED
 from facs_au.datasets.sets import load_set
@@ -81,6 +81,17 @@ def test_a_bosphorus_scan_gives_the_face_its_true_size(people, tmp_path):
     assert widths[0] == pytest.approx(widths[1], rel=0.04)
 
 
+@pytest.mark.parametrize("header", ["", "FACS codes\n", "photo -> codes\n----\n\n"])
+def test_bosphorus_codes_take_any_letter_before_an_au_and_need_no_header(tmp_path, header):
+    letters = "GHIVWXYLRTB"
+    for number in range(len(letters)):
+        save(tmp_path / "BosphorusDB" / "bs000" / f"bs000_LFAU_10_{number}.png", flat(0))
+    lines = [f"bs000_LFAU_10_{number}  ->  4B+{letter}10C+63" for number, letter in enumerate(letters)]
+    write(tmp_path / "facscodes" / "facscodes.lst", header + "\r\n".join(lines))
+    examples = list(load_set(tmp_path)[0].read())
+    assert_array_equal([column(examples, au) for au in (4, 10, 12)], np.outer([2, 3, 0], np.ones(len(letters))))
+
+
 def test_disfa_grades_twelve_aus_in_every_frame(people, tmp_path):
     root = write_disfa(tmp_path, people)
     (root / "Videos_LeftCamera").rename(root / "video_leftcamera")
@@ -94,6 +105,7 @@ def test_disfa_grades_twelve_aus_in_every_frame(people, tmp_path):
 def test_semaine_has_presence_within_its_coded_range(people, tmp_path, caplog):
     examples = examples_of(write_semaine(tmp_path, people))
     assert_array_equal(column(examples, 12), presence(12)[:-1])
+    assert_array_equal(column(examples, 2), presence(2)[:-1])
     assert_array_equal(column(examples, 43), np.zeros(len(SCRIPT) - 1))
     assert np.isnan(column(examples, 1)).all()
     assert "may leak" in caplog.text

@@ -47,14 +47,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     files, inputs = ReportFiles.named(args.output), args.inputs
-    names = args.labels or [DEFAULT_TOPIC]
-    names = _per_input(args, "labels", names, shared=not Path(names[0]).is_file())
+    names = _per_input(args, "labels", args.labels or [DEFAULT_TOPIC])
     people, neutrals = (_per_input(args, name, getattr(args, name) or [None]) for name in ("people", "neutral"))
     compared = _per_input(args, "compare", args.compare or [None], shared=not args.compare)
     for output in (files.json, files.html):
         refuse_overwriting(output, [*filter(Path.is_file, inputs), *names, *compared, args.settings])
     # Everything that is quick to refuse comes before the long work.
     labels = [read_labels(name, path) for name, path in zip(names, inputs, strict=True)]
+    named = all(each.names_recording for each in labels)
+    if len(args.labels or ()) == 1 < len(inputs) and Path(names[0]).is_file() and not named:
+        raise InputError(f"--labels takes one value per input, in order, unless {names[0]} has a column `video`")
     others = [read_csv(path) if path else None for path in compared]
 
     trials = []

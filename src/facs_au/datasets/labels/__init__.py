@@ -16,7 +16,7 @@ def read_labels(name: str | Path, recording: Path, folder: Path = Path()) -> Lab
     """name: a CSV file, from `folder`, or a topic of the recording."""
     path = folder / name
     if path.exists() or path.suffix:
-        return read_csv(path)
+        return read_csv(path, recording)
     if kind_of(recording) is not Kind.BAG:
         raise InputError(f"{recording} is not a bag and has no topic {name}; name a CSV of its labels")
     from facs_au.datasets.labels.topic import read_topic

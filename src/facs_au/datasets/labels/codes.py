@@ -18,7 +18,8 @@ _PRESENCES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _COLUMN = re.compile(r"(?:au|action_unit)_?(\d{1,3})(?:_(.*)|([rc]))?")
 _PRESENCE_WORDS = {"c", "presence", "present", "active", "occurrence"}
 _SIDE_WORDS = {"l", "left", "right"}
-_CODE = re.compile(r"(?:au\s*)?[lrtbua]?(\d{1,3})\s*([a-e])?")
+_CODE = re.compile(r"(?:au\s*)?[lrtbua]?(\d{1,3})(?:\.0*)?\s*([a-e])?")
+_EXPONENT_FORM = re.compile(r"\d\.\d+e\+0?[0-2]")  # as NumPy saves numbers
 
 
 class AUColumn(NamedTuple):
@@ -61,7 +62,8 @@ def presence(text: str) -> float:
 def facs_codes(text: str) -> dict[int, float]:
     """ "1B+2+L12C" -> {1: 2, 2: UNGRADED, 12: 3}. "0" is a neutral face, and of two sides the stronger counts."""
     codes: dict[int, float] = {}
-    for code in re.split(r"[+,]", text.casefold()):
+    text = _EXPONENT_FORM.sub(lambda match: str(float(match[0])), text.casefold())
+    for code in re.split(r"[+,]", text):
         if not (match := _CODE.fullmatch(code.strip())):
             raise ValueError("is not a FACS code such as 12, AU12 or 6B+12C")
         if au := int(match[1]):

@@ -10,6 +10,7 @@ import numpy as np
 
 from facs_au.aus import AUS
 from facs_au.datasets.labels.codes import UNGRADED, au_column, by_au, facs_codes, grade, presence
+from facs_au.datasets.labels.recording_names import recording_columns, rows_of
 from facs_au.datasets.labels.timing import Axis, Coding, Labels
 from facs_au.errors import InputError
 from facs_au.sources.source import log
@@ -91,39 +92,48 @@ class AUColumns:
         return values
 
 
-def read_csv(path: Path) -> Labels:
+def read_csv(path: Path, recording: Path | None = None) -> Labels:
+    """recording: whose rows to take, if the file has a column that names recordings."""
     with open_table(path, _HEADER) as table:
         timing, columns = _timing(table.names), AUColumns(table)
         code, person, success = table.find(_CODES), table.find(PERSON), table.find(["success"])
-        has_faces = table.find(["face_id"]) is not None
         read = columns if columns or code is None else _events(table, code)
-        lines, people, values = [], [], []
-        times: list[list[float]] = []
+        names: dict[int, list[str]] = {column: [] for column in recording_columns(table)}
+        lines, people, values, times = [], [], [], []
         for row in table.rows():
-            coded = read(row)
-            if np.isnan(coded).all() or (success is not None and table.read(row, success, presence) == 0):
-                continue
-            time = [table.read(row, when.column, _time_parser(table, when)) for when in timing]
+            values.append(read(row))
+            if success is not None and table.read(row, success, presence) == 0:
+                values[-1][:] = np.nan
+            blank = np.isnan(values[-1]).all()
+            time = [math.nan if blank else table.read(row, when.column, _time_parser(table, when)) for when in timing]
             if time[-1] < time[0]:
                 raise InputError(f"{path}, line {row.line}, ends before it starts")
-            if not (has_faces and time in times[-1:]):  # a frame's first face is its largest
-                lines.append(row.line)
-                people.append("" if person is None else row.cells[person])
-                times.append(time)
-                values.append(coded)
-    if not values:
-        raise InputError(f"{path} codes none of the AUs that are measured")
-    coding, edges = Coding(*np.stack(values, axis=1)), np.array(times, float).T
-    if timing[0].axis is Axis.FRAME and edges.min() == 0:
+            lines.append(row.line)
+            people.append("" if person is None else row.cells[person])
+            times.append(time)
+            for column, cells in names.items():
+                cells.append(row.cells[column])
+    edges = np.reshape(times, (-1, len(timing))).astype(float)
+    own = rows_of(recording, table, names) if recording and lines else None
+    rows = np.flatnonzero(~np.isnan(edges[:, 0]) & (True if own is None else own))
+    if not len(rows):
+        raise InputError(
+            f"{path} codes none of the AUs that are measured" + ("" if own is None else f" in {recording}")
+        )
+    if table.find(["face_id"]) is not None:  # a frame's first face is its largest
+        rows = rows[np.r_[True, np.diff(edges[rows], axis=0).any(axis=1)]]
+    # How frames are counted, and which AUs the coders looked for, holds for the whole file.
+    if timing[0].axis is Axis.FRAME and np.nanmin(edges) == 0:
         log.warning("%s has a frame 0, so its frames are counted from 0 and not from 1", path)
         edges += 1
-    otherwise = Coding.blank(1)
+    (intensity, present), otherwise = np.stack(values, axis=1), Coding.blank(1)
     if read is not columns:  # a list of events says when an AU is present, and so when it is not
-        otherwise.intensity[:, ~np.isnan(coding.intensity).all(axis=0)] = 0
-    elif set(np.unique(coding.intensity[~np.isnan(coding.intensity)])) == {0, 1}:
+        otherwise.intensity[:, ~np.isnan(intensity).all(axis=0)] = 0
+    elif set(np.unique(intensity[~np.isnan(intensity)])) == {0, 1}:
         log.warning("%s has only 0 and 1, taken as intensities; if they mean presence, name the columns AU12_c", path)
-    end = edges[1] if len(edges) == 2 else None
-    return Labels(str(path), timing[0].axis, edges[0], coding, end, people, lines, otherwise)
+    coding, end = Coding(intensity[rows], present[rows]), edges[rows, 1] if len(timing) == 2 else None
+    people, lines = [people[row] for row in rows], [lines[row] for row in rows]
+    return Labels(str(path), timing[0].axis, edges[rows, 0], coding, end, people, lines, otherwise, own is not None)
 
 
 def _events(table: Table, code: int) -> Callable[[Row], np.ndarray]:

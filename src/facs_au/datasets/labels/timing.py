@@ -63,6 +63,7 @@ class Labels:
     person: list[str] = field(default_factory=list)  # per row, if named
     lines: list[int] = field(default_factory=list)  # per row, if from a file
     otherwise: Coding = field(default_factory=lambda: Coding.blank(1))  # of the frames outside an AU's rows
+    names_recording: bool = False  # the rows were chosen by the recording's name
 
     def align(self, stamps: np.ndarray) -> Aligned:
         """stamps: of every frame of the recording, in order."""

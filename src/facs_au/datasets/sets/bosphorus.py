@@ -1,5 +1,6 @@
 """The Bosphorus set: coded photos, each with a 3D scan that becomes its depth image."""
 
+import re
 import struct
 from collections import defaultdict
 from dataclasses import replace
@@ -19,6 +20,8 @@ from facs_au.sources.images import read_frame
 NAME = "Bosphorus"
 RANGE_MM = 1500.0  # a scan does not say where the camera stood; any range gives the face its true size
 MIN_POINTS = 100
+_STEM = re.compile(r"bs\d+_", re.IGNORECASE)
+_PREFIX = re.compile(r"\b[a-z](?=\d)", re.IGNORECASE)  # any one letter, for a side or an asymmetry: L12B, W10C
 _START, _COUNT = struct.Struct("<HHdH"), struct.Struct("<I")
 
 
@@ -37,11 +40,15 @@ def load(root: Path) -> list[Recording]:
 
 def _read_codes(path: Path) -> dict[str, dict[int, float]]:
     codes = {}
-    for number, line in enumerate(read_lines(path)[2:], 3):
-        stem, _, text = (part.strip() for part in line.partition("->"))
+    for number, line in enumerate(read_lines(path), 1):
+        stem, arrow, text = (part.strip() for part in line.partition("->"))
+        if not _STEM.match(stem):  # some copies have a header
+            continue
+        if not arrow:
+            raise InputError(f"{path}, line {number}, has no -> between the photo and its codes")
         try:
             if text:
-                codes[stem.lower()] = facs_codes(text)
+                codes[stem.lower()] = facs_codes(_PREFIX.sub("", text))
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {text[:40]!r} {error}") from error
     return codes

@@ -16,6 +16,7 @@ from facs_au.errors import InputError
 from facs_au.sources.table import column_name
 
 NAME = "SEMAINE"
+CODED = (2, 12, 17, 25, 28, 45)  # a file has tiers for many more, which nobody filled in
 FRAME_MS = 20
 MAX_FRAMES = 1_000_000
 
@@ -46,13 +47,14 @@ def _labels(folder: Path) -> Labels:
 
 
 def _tiers(path: Path) -> dict[int, list[tuple[int, int]]]:
-    """Each AU's spans in milliseconds, from an ELAN file."""
+    """Each AU's spans in milliseconds, from an ELAN file. An AU's own tier comes before that of its intensity."""
     tiers = {}
     try:
         document = ElementTree.fromstring(read_bytes(path))
         slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE", "") for slot in document.iter("TIME_SLOT")}
         for tier in document.iter("TIER"):
-            if (named := au_column(column_name(tier.get("TIER_ID", "")))) and named.au in AUS:
+            name = column_name(tier.get("TIER_ID", ""))
+            if (named := au_column(name)) and named.au in CODED and named.au not in tiers and "_int" not in name:
                 tiers[named.au] = [
                     (int(slots[span.get("TIME_SLOT_REF1")]), int(slots[span.get("TIME_SLOT_REF2")]))
                     for span in tier.iter("ALIGNABLE_ANNOTATION")
