@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--neutral", **each, type=Path, metavar="IMAGE|PROFILE", help="each input's person at rest")
     add("--stills", action="store_true", help=STILLS_HELP)
     add_active_from_argument(parser)
+    parser.set_defaults(openface_csv=False)  # `run_options` reads it, and no CSV is written here
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
