@@ -1,8 +1,10 @@
 """Faces as the stages would hand them over, made from a few numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from facs_au.aus import AUS, SIDED_AUS
+from facs_au.aus import AUS, MOVEMENTS, SIDED_AUS
 from facs_au.common.rigid import angles_of, rotation
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.results import CROP_SIZE, Calibration, Intensities, Landmarks
@@ -40,6 +42,16 @@ def puppet(id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=
         calibration=Calibration.LEARNED,
     )
     return track, face
+
+
+def fully_sided(aus=None, left=None, movements=None, **others):
+    """A puppet as a model would give it that measures both sides of every AU, and the lower face's movements."""
+    track, face = puppet(aus=aus, **others)
+    right = face.intensity
+    left = np.float32([(left or {}).get(au, value) for au, value in zip(AUS, right, strict=True)])
+    movements = dict.fromkeys(MOVEMENTS, 0.0) | (movements or {})
+    whole = np.maximum(left, right)
+    return track, replace(face, intensity=whole, sided_aus=AUS, left=left, right=right, movements=movements)
 
 
 def frames(*scenes, fps=30, start=0.0):

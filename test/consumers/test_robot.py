@@ -5,15 +5,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from consumers.puppets import frames, puppet
+from consumers.puppets import frames, fully_sided, puppet
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 from pytest import approx
 
 from facs_au.aus import AUS
-from facs_au.consumers.blendshapes import blendshapes
-from facs_au.consumers.joint_map import load_joint_map
+from facs_au.consumers.blendshapes import SHAPE_NAMES, blendshapes
+from facs_au.consumers.face_range import FaceRange
+from facs_au.consumers.joint_map import INPUTS, Joint, JointMap, load_joint_map, mirrored, read_inputs
 from facs_au.consumers.robot import RobotFace
 from facs_au.consumers.signals import face_axes, gaze_axes
 from facs_au.errors import SettingsError
@@ -28,16 +29,72 @@ def play(*scenes, mirror=False):
     return [robot.process(*frame) for frame in frames(*scenes)]
 
 
-def test_blendshapes_have_arkits_names_and_the_persons_sides(shared):
-    weights = blendshapes(*puppet(aus={12: 1, 24: 2, 26: 5, 1: 9}, left={12: 4, 43: 1}, eyes=15)).weights
-    assert {name: value for name, value in weights.items() if value > 1e-6} == approx(
+def moved(face):
+    return {name: value for name, value in blendshapes(*face).weights.items() if value > 1e-6}
+
+
+def test_blendshapes_have_the_persons_sides():
+    assert moved(puppet(aus={12: 1, 24: 2, 25: 5, 26: 5, 1: 9}, left={12: 4, 43: 1}, eyes=15)) == approx(
         {
             **{"mouthSmileLeft": 0.8, "mouthSmileRight": 0.2, "mouthPressLeft": 0.4, "mouthPressRight": 0.4},
             **{"jawOpen": 0.5, "browInnerUp": 1, "eyeBlinkLeft": 0.2, "eyeLookOutLeft": 0.5, "eyeLookInRight": 0.5},
         }
     )
+
+
+def test_the_shapes_are_arkits_but_the_tongue(shared):
     with np.load(shared / "rigs" / "makehuman_head.npz") as rig:
-        assert weights.keys() <= set(rig["expression_names"])
+        assert sorted([*SHAPE_NAMES, "tongueOut"]) == sorted(rig["expression_names"])
+
+
+def test_a_clear_face_gives_all_51_shapes():
+    assert blendshapes(*fully_sided()).weights == approx(dict.fromkeys(SHAPE_NAMES, 0)) and len(SHAPE_NAMES) == 51
+
+
+@pytest.mark.parametrize(
+    ("face", "shapes"),
+    [
+        ({"left": {43: 5, 6: 4, 7: 3}}, {"eyeBlinkLeft": 1, "cheekSquintLeft": 0.8, "eyeSquintLeft": 0.6}),
+        ({"left": {4: 4}}, {"browDownLeft": 0.8}),
+        ({"left": {24: 4}}, {"mouthPressLeft": 0.8}),
+        ({"aus": {23: 3}}, {"mouthPressLeft": 0.6, "mouthPressRight": 0.6}),
+        ({"movements": {"mouth_right": 4, "jaw_left": 1}}, {"mouthRight": 0.8, "jawLeft": 0.2}),
+        ({"aus": {28: 4}, "movements": {"lower_lip_roll": 4}}, {"mouthRollLower": 0.8}),
+        ({"aus": {17: 4}}, {"mouthShrugLower": 0.8, "mouthShrugUpper": 0.4}),
+        ({"aus": {17: 4, 25: 3}}, {"mouthShrugLower": 0.8}),
+        ({"aus": {26: 4}}, {"jawOpen": 0.4, "mouthClose": 0.35}),
+        ({"aus": {26: 4, 25: 4}}, {"jawOpen": 0.4}),
+    ],
+)
+def test_a_movement_gives_its_shapes_and_no_others(face, shapes):
+    assert moved(fully_sided(**face)) == approx(shapes)
+
+
+def test_a_model_without_movements_gives_what_it_can():
+    weights = blendshapes(*puppet(aus={28: 4})).weights
+    assert (weights["mouthRollUpper"], weights["mouthRollLower"]) == approx((0.8, 0.8))
+    assert len(weights) == 45 and "cheekPuff" not in weights
+
+
+def test_in_a_wink_the_open_eye_still_looks():
+    weights = blendshapes(*fully_sided(left={43: 5}, eyes=15)).weights
+    assert weights["eyeLookInRight"] == approx(0.5) and "eyeLookOutLeft" not in weights
+
+
+def test_in_a_mirror_every_input_is_that_of_the_mirror_image():
+    track, face = fully_sided(aus={12: 1}, left={12: 4, 4: 2}, movements={"jaw_left": 3}, yaw=20, roll=5, eyes=10)
+    other, same = fully_sided(movements={"jaw_right": 3}, yaw=-20, roll=-5, eyes=-10)
+    image = replace(face, left=face.right, right=face.left, movements=same.movements)
+    seen, expected = read_inputs(track, face, FaceRange(), 0), read_inputs(other, image, FaceRange(), 0)
+    assert seen.keys() == set(INPUTS)
+    assert {name: mirrored(name)[1] * seen[mirrored(name)[0]] for name in INPUTS} == approx(expected, abs=1e-6)
+
+
+def test_shapes_movements_and_expressions_drive_joints():
+    inputs = {"mouthPucker": 0.4, "cheek_puff": 0.6, "expression_happiness": 1, "gaze_yaw_left": math.radians(10)}
+    joints = {name: Joint({name: 1}, (-1, 1), 99, 0) for name in inputs}
+    track, face = fully_sided(aus={18: 2, 12: 4, 6: 4, 25: 2}, movements={"cheek_puff": 3}, eyes=10)
+    assert RobotFace(JointMap(False, joints)).process(0, [track], [face]) == approx(inputs, abs=0.02)
 
 
 def test_a_blendshape_that_cannot_be_seen_is_left_out():
@@ -112,6 +169,7 @@ def test_commands_keep_their_limits_and_speeds_and_are_never_nan(steps):
     ("change", "message"),
     [
         (("AU12", "AU13"), "joint lip: there is no input 'AU13'"),
+        (("AU12", "mouthpucker"), "no input 'mouthpucker'; there are mouthPucker"),
         (("[0, 1]", "[1, 0]"), "joint lip: limits"),
         (("rest: 0", "rest: 2"), "joint lip: limits"),
         (("0.5", ".nan"), "joint lip: every number must be finite"),

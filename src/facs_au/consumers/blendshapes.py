@@ -1,43 +1,60 @@
-"""A face as ARKit's blendshapes, which avatars and many robot heads take."""
+"""A face as ARKit's blendshapes, which avatars and many robot heads take: all of them but the tongue."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from facs_au.aus import EYES_CLOSED
-from facs_au.consumers.signals import SIDES, eye_angles, jaw_opening, shows_lids, weight
+from facs_au.consumers.face_range import FaceRange
+from facs_au.consumers.signals import (
+    LIPS_PART,
+    SIDES,
+    jaw_opening,
+    levels,
+    share,
+    shows_lids,
+    visible_eye_angles,
+    weight,
+)
 from facs_au.results import Intensities, Landmarks
 
-# Each shape is the strongest of its AUs.
-WHOLE: dict[str, tuple[int, ...]] = {
-    "browInnerUp": (1,),
-    "mouthShrugLower": (17,),
-    "mouthPucker": (18,),
-    "mouthFunnel": (22,),
-    "mouthRollUpper": (28,),
-    "mouthRollLower": (28,),
+_PAIRED = {
+    "browOuterUp": "AU02",
+    "browDown": "AU04",
+    "eyeWide": "AU05",
+    "cheekSquint": "AU06",
+    "eyeSquint": "AU07",
+    "noseSneer": "AU09",
+    "mouthUpperUp": "AU10",
+    "mouthSmile": "AU12",
+    "mouthDimple": "AU14",
+    "mouthFrown": "AU15",
+    "mouthLowerDown": "AU16",
+    "mouthStretch": "AU20",
+    "mouthPress": "AU24",
+    "eyeBlink": "AU43",
+    "jaw": "jaw",
+    "mouth": "mouth",
 }
-PAIRED = {
-    "browOuterUp": (2,),
-    "browDown": (4,),
-    "eyeWide": (5,),
-    "cheekSquint": (6,),
-    "eyeSquint": (7,),
-    "noseSneer": (9,),
-    "mouthUpperUp": (10,),
-    "mouthSmile": (12,),
-    "mouthDimple": (14,),
-    "mouthFrown": (15,),
-    "mouthLowerDown": (16,),
-    "mouthStretch": (20,),
-    "mouthPress": (23, 24),
-    "eyeBlink": (EYES_CLOSED,),
+_LEVEL_OF = {  # the shapes that are one of `signals.levels`
+    "browInnerUp": "AU01",
+    "mouthShrugLower": "AU17",
+    "mouthPucker": "AU18",
+    "mouthFunnel": "AU22",
+    "mouthRollUpper": "upper_lip_roll",
+    "mouthRollLower": "lower_lip_roll",
+    "cheekPuff": "cheek_puff",
+    "jawForward": "jaw_forward",
+    "jawOpen": "jawOpen",
+    **{shape + side.title(): f"{level}_{side}" for shape, level in _PAIRED.items() for side in SIDES},
 }
-_SHAPES = [(name, aus, "") for name, aus in WHOLE.items()]
-_SHAPES += [(name + side.title(), aus, side) for name, aus in PAIRED.items() for side in SIDES]
+_LOOKS = [f"eyeLook{way}{side.title()}" for way in ("Out", "In", "Up", "Down") for side in SIDES]
+SHAPE_NAMES = (*_LEVEL_OF, "mouthClose", "mouthShrugUpper", *_LOOKS)
 FULL_LOOK = math.radians(30)
-IRISES_HIDDEN = 0.5  # AU43
+UPPER_LIP_PUSH = 0.5  # the share of the chin's push that lips which touch pass on
+# How far the jaw can be open, with slack lips, at AU25 from 0 to 1. From grade E on, the lips may be any way apart.
+LIP_GAPS, SLACK_JAW = (0, 0.2, 0.4, 0.6, 0.8, 1), (0.05, 0.12, 0.25, 0.45, 0.75, 1)
 
 
 @dataclass(frozen=True)
@@ -48,19 +65,36 @@ class Blendshapes:
     angles: np.ndarray
 
 
-def blendshapes(track: Landmarks, face: Intensities) -> Blendshapes:
-    weights = {name: max(weight(face, au, side) for au in aus) for name, aus, side in _SHAPES}
-    if not shows_lids(track):
-        del weights["eyeBlinkLeft"], weights["eyeBlinkRight"]
-    weights["jawOpen"] = jaw_opening(face)
-    yaw, pitch = (angle / FULL_LOOK for angle in visible_gaze(track, face))
-    for side, outwards in (("Left", yaw), ("Right", -yaw)):
-        for way, value in (("Out", outwards), ("In", -outwards), ("Up", pitch), ("Down", -pitch)):
-            weights[f"eyeLook{way}{side}"] = min(max(value, 0.0), 1.0) if math.isfinite(value) else math.nan
+def blendshapes(track: Landmarks, face: Intensities, face_range: FaceRange | None = None) -> Blendshapes:
+    """face_range: with it, the person's fullest movement gives a weight of 1."""
+    weights = shape_weights(track, face, (face_range or FaceRange()).stretched(levels(face)))
+    weights |= look_weights(visible_eye_angles(track, face))
     seen = {name: value for name, value in weights.items() if not math.isnan(value)}
     return Blendshapes(face.id, seen, track.position_m, track.angles)
 
 
-def visible_gaze(track: Landmarks, face: Intensities) -> tuple[float, float]:
-    """The gaze within the head; NaN while the eyes are hidden or shut, when the tracker can only guess."""
-    return eye_angles(track) if weight(face, EYES_CLOSED) < IRISES_HIDDEN else (math.nan, math.nan)
+def shape_weights(track: Landmarks, face: Intensities, named: Mapping[str, float]) -> dict[str, float]:
+    """All shapes but the gaze's, from the face's levels; NaN for what cannot be seen."""
+    weights = {shape: named[level] for shape, level in _LEVEL_OF.items()}
+    for side in ("Left", "Right"):
+        # AU23 has no sides, and ARKit has no shape for it: it adds to both what it has over AU24.
+        tightening = named["AU23"] - named["AU24"]
+        if tightening > 0:
+            weights[f"mouthPress{side}"] = share(weights[f"mouthPress{side}"] + tightening)
+        if not shows_lids(track):
+            weights[f"eyeBlink{side}"] = math.nan
+    # mouthClose takes back the part of jawOpen that the lips do not follow, so it is never the larger.
+    gap, jaw = weight(face, LIPS_PART), jaw_opening(face)
+    weights["mouthClose"] = named["jawOpen"] * share(1 - float(np.interp(gap, LIP_GAPS, SLACK_JAW)) / max(jaw, 1e-6))
+    weights["mouthShrugUpper"] = UPPER_LIP_PUSH * named["AU17"] * share(1 - gap / LIP_GAPS[2])
+    return weights
+
+
+def look_weights(angles: Mapping[str, tuple[float, float]]) -> dict[str, float]:
+    """The gaze's shapes, from `visible_eye_angles`."""
+    weights = {}
+    for side, sign in zip(SIDES, (1, -1), strict=True):
+        yaw, pitch = angles[side]
+        for way, angle in (("Out", sign * yaw), ("In", -sign * yaw), ("Up", pitch), ("Down", -pitch)):
+            weights[f"eyeLook{way}{side.title()}"] = share(angle / FULL_LOOK)
+    return weights

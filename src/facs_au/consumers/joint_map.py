@@ -1,19 +1,48 @@
 """Which of a person's movements drive which of a robot's joints. config/robot_face.yaml shows the form."""
 
 import math
+import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from facs_au.aus import AUS
-from facs_au.consumers.signals import SIDES
+from facs_au.consumers.blendshapes import SHAPE_NAMES, look_weights, shape_weights
+from facs_au.consumers.expression import SCORE_NAMES, expression
+from facs_au.consumers.face_range import FaceRange
+from facs_au.consumers.signals import LEVEL_NAMES, head_angles, levels, visible_eye_angles
+from facs_au.results import Intensities, Landmarks
 from facs_au.settings import CONFIG, Section, checked, read_yaml
 
 EXAMPLE = CONFIG / "robot_face.yaml"
-AU_INPUTS = {f"AU{au:02}{'_' * bool(side)}{side}": (au, side) for au in AUS for side in ("", *SIDES)}
 HEAD_INPUTS = ("head_yaw", "head_pitch", "head_roll")
-GAZE_INPUTS = ("gaze_yaw", "gaze_pitch")
+GAZE_INPUTS = {
+    f"gaze_{angle}{'_' * bool(side)}{side}": (side, index)
+    for side in ("", "left", "right")
+    for index, angle in enumerate(("yaw", "pitch"))
+}
+INPUTS = (*LEVEL_NAMES, *SHAPE_NAMES, *SCORE_NAMES, *HEAD_INPUTS, *GAZE_INPUTS)
+_OTHER_SIDE = {"left": "right", "right": "left", "Left": "Right", "Right": "Left"}
+
+
+def read_inputs(track: Landmarks, face: Intensities, face_range: FaceRange, min_confidence: float) -> dict[str, float]:
+    """The value of each of `INPUTS`, NaN if it cannot be seen."""
+    named, gazes = face_range.stretched(levels(face, min_confidence)), visible_eye_angles(track, face)
+    return {
+        **named,
+        **shape_weights(track, face, named),
+        **look_weights(gazes),
+        **dict(zip(SCORE_NAMES, expression(face).scores.values(), strict=True)),
+        **dict(zip(HEAD_INPUTS, head_angles(track), strict=True)),
+        **{name: gazes[side][index] for name, (side, index) in GAZE_INPUTS.items()},
+    }
+
+
+def mirrored(name: str) -> tuple[str, int]:
+    """The input that stands for this one in a mirror, and its sign."""
+    other = re.sub("([lL]eft|[rR]ight)$", lambda side: _OTHER_SIDE[side[0]], name)
+    return other, -1 if name.startswith(("head_yaw", "head_roll", "gaze_yaw")) else 1
 
 
 class Joint(Section, frozen=True):
@@ -26,9 +55,9 @@ class Joint(Section, frozen=True):
 
     def __post_init__(self) -> None:
         for name in self.gains:
-            if name not in (*AU_INPUTS, *HEAD_INPUTS, *GAZE_INPUTS):
-                angles = ", ".join(HEAD_INPUTS + GAZE_INPUTS)
-                raise ValueError(f"there is no input {name!r}; name an AU as AU01 or AU12_left, or one of {angles}")
+            if name not in INPUTS:
+                like = get_close_matches(name, INPUTS) or ("AU01", "AU12_left", "mouthPucker", "head_yaw")
+                raise ValueError(f"there is no input {name!r}; there are {', '.join(like)} and more")
         if not all(map(math.isfinite, (*self.gains.values(), *self.limits, self.max_speed, self.rest))):
             raise ValueError("every number must be finite")
         if not self.limits[0] <= self.rest <= self.limits[1]:

@@ -6,30 +6,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from facs_au.common.per_face import Clock
-from facs_au.consumers.blendshapes import visible_gaze
-from facs_au.consumers.joint_map import AU_INPUTS, GAZE_INPUTS, HEAD_INPUTS, JointMap, load_joint_map
-from facs_au.consumers.signals import head_angles, weight
+from facs_au.consumers.face_range import FaceRange
+from facs_au.consumers.joint_map import JointMap, load_joint_map, mirrored, read_inputs
 from facs_au.results import Intensities, Landmarks
 from facs_au.settings import RobotSettings, load_settings
 
 LONGEST_STEP_S = 0.1  # a joint stands still through a gap in the frames, and must not make up for it in one leap
-OTHER_SIDE = {"": "", "left": "right", "right": "left"}
-MIRRORED = ("head_yaw", "head_roll", "gaze_yaw")
 
 
 class RobotFace:
     """Mimics one person for as long as they are in view, and then the largest face.
 
     An input that cannot be seen keeps its value for a moment and then fades, which eases its joints back to rest.
+    face_range: how far the person's face moves. It can be replaced at any time.
     """
 
-    def __init__(self, joint_map: JointMap | None = None, settings: RobotSettings | None = None) -> None:
+    def __init__(
+        self,
+        joint_map: JointMap | None = None,
+        settings: RobotSettings | None = None,
+        face_range: FaceRange | None = None,
+    ) -> None:
         joint_map = joint_map or load_joint_map()
         joints = joint_map.joints.values()
         self.names = tuple(joint_map.joints)
-        self._settings, self._mirror = settings or load_settings().robot, joint_map.mirror
-        self._inputs = list(dict.fromkeys(name for joint in joints for name in joint.gains))
-        self._gains = np.array([[joint.gains.get(name, 0.0) for name in self._inputs] for joint in joints])
+        self._settings, self.face_range = settings or load_settings().robot, face_range or FaceRange()
+        inputs = list(dict.fromkeys(name for joint in joints for name in joint.gains))
+        self._inputs = [mirrored(name) if joint_map.mirror else (name, 1) for name in inputs]
+        self._gains = np.array([[joint.gains.get(name, 0.0) for name in inputs] for joint in joints])
         self._lowest, self._highest = np.array([joint.limits for joint in joints]).T
         self._rest = np.array([joint.rest for joint in joints])
         self._max_speeds = np.array([joint.max_speed for joint in joints])
@@ -59,16 +63,8 @@ class RobotFace:
         return self._move(seconds, None)
 
     def _read(self, track: Landmarks, face: Intensities) -> np.ndarray:
-        angles = (*head_angles(track), *visible_gaze(track, face))
-        named = dict(zip(HEAD_INPUTS + GAZE_INPUTS, angles, strict=True))
-
-        def value(name: str) -> float:
-            if name in named:
-                return -named[name] if self._mirror and name in MIRRORED else named[name]
-            au, side = AU_INPUTS[name]
-            return weight(face, au, OTHER_SIDE[side] if self._mirror else side, self._settings.min_confidence)
-
-        return np.array([value(name) for name in self._inputs])
+        values = read_inputs(track, face, self.face_range, self._settings.min_confidence)
+        return np.array([sign * values[name] for name, sign in self._inputs])
 
     def _move(self, seconds: float, values: np.ndarray | None) -> dict[str, float]:
         settings = self._settings

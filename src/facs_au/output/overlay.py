@@ -8,10 +8,9 @@ import numpy as np
 
 from facs_au.aus import AUS
 from facs_au.common.imaging import to_rgb
-from facs_au.consumers.blendshapes import visible_gaze
 from facs_au.consumers.driver import DriverState
 from facs_au.consumers.drowsiness import Level
-from facs_au.consumers.signals import EYES, NOSE_TIP, face_axes, weight
+from facs_au.consumers.signals import EYES, NOSE_TIP, face_axes, visible_gazes, weight
 from facs_au.frame import Frame
 from facs_au.output.drawing import AU_COLOURS, AU_LABELS, FAINT, INK, TROUGH, Colour, canvas, fill, write
 from facs_au.results import Intensities, Landmarks
@@ -77,9 +76,8 @@ def _draw_face(picture: np.ndarray, points: np.ndarray, track: Landmarks, face: 
         line(points[outline], colour)
     for axis, ink in zip(face_axes(track).T, AXES, strict=True):
         ray(points[NOSE_TIP], axis, ink, 2)
-    if not math.isnan(visible_gaze(track, face)[0]):
-        for eye in EYES:
-            ray(points[eye].mean(0), track.gaze, GAZE, 1)
+    for side, gaze in visible_gazes(track, face).items():
+        ray(points[EYES[side == "left"]].mean(0), gaze, GAZE, 1)
     write(picture, f"face {track.id}", round(points[:, 0].min()), round(points[:, 1].max()) + 16, colour)
 
 
