@@ -10,16 +10,16 @@ import numpy as np
 
 from facs_au.aus import REGIONS
 from facs_au.features.layers import Graph
-from facs_au.landmarks.relief import RELIEF_SIZE
+from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 from facs_au.model import Part
 
 # A look is the appearance network's embedding, then the relief. Each value belongs to one region, as they rest apart.
 EMBEDDING_SIZES = {"brows": 40, "eyes": 72, "mouth": 144}
 EMBEDDING_SIZE = sum(EMBEDDING_SIZES.values())
 LOOK_REGIONS = np.repeat(
-    [REGIONS.index(name) for name in (*EMBEDDING_SIZES, "mouth")], [*EMBEDDING_SIZES.values(), RELIEF_SIZE]
+    [REGIONS.index(name) for name in (*EMBEDDING_SIZES, "mouth")], [*EMBEDDING_SIZES.values(), DEPTH_PROFILE_SIZE]
 )
-CONTEXT_SIZE = EMBEDDING_SIZE + RELIEF_SIZE // 2
+CONTEXT_SIZE = EMBEDDING_SIZE + DEPTH_PROFILE_SIZE // 2
 
 
 class Comparison:

@@ -14,7 +14,7 @@ from facs_au.features.appearance import AppearanceNetwork
 from facs_au.features.comparison import LOOK_REGIONS, Comparison
 from facs_au.features.distances import variation_rates
 from facs_au.features.layers import layers_of
-from facs_au.landmarks.descriptor import MESH, relief_of
+from facs_au.landmarks.descriptor import MESH, depth_profile_of
 from facs_au.model import Part
 from facs_au.results import Landmarks
 
@@ -68,7 +68,7 @@ class Reader:
         if not face.descriptor.size:
             raise ModelError("this model needs images, and these landmarks come without; use the model `openface`")
         evidence, at_rest, logits, signature, embedding = self._network(face.crop, face.descriptor)
-        look = [embedding, relief_of(face.descriptor)] if self._comparison else []
+        look = [embedding, depth_profile_of(face.descriptor)] if self._comparison else []
         activity = np.maximum(evidence - at_rest, 0)
         mesh = face.descriptor[MESH]
         if self._sides is not None:  # within as much as there is to share

@@ -1,4 +1,4 @@
-"""Fit a depth image over the whole face: its distance, and a smooth correction of the mesh's relief."""
+"""Fit a depth image over the whole face: its distance, and a smooth correction of the mesh's shape."""
 
 import numpy as np
 

@@ -12,7 +12,7 @@ from facs_au.common.rigid import fit_similarity
 from facs_au.common.topology import LEFT_EYE_CORNERS, LEFT_IRIS, RIGHT_EYE_CORNERS, RIGHT_IRIS, RIGID
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.depth import DepthFit
-from facs_au.landmarks.relief import RELIEF_SIZE, ReliefGauge
+from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE, DepthProfiler
 
 SIZES = (0.5, 1.6)  # of an average head. Depth that implies another size shows something else, such as the wall behind
 EYEBALL_RADIUS_M = 0.012
@@ -29,7 +29,7 @@ class Head(NamedTuple):
     gaze: np.ndarray
     depth_used: bool
     misfit: float  # RMS of the rigid points from the average head's, in metres at its size
-    relief: np.ndarray  # see `ReliefGauge`; zeros without depth
+    profile: np.ndarray  # see `DepthProfiler`; zeros without depth
 
     def shape(self) -> np.ndarray:
         """(478, 3) in the head's frame, at the average head's size."""
@@ -40,7 +40,7 @@ class HeadSolver:
     def __init__(self) -> None:
         self.average_m = np.load(HEAD_FILE).astype(float)
         self._rigid = self.average_m[RIGID]
-        self._depth_fit, self._gauge = DepthFit(self.average_m), ReliefGauge(self.average_m)
+        self._depth_fit, self._profiler = DepthFit(self.average_m), DepthProfiler(self.average_m)
         # The average head looks straight ahead, which puts the eyeballs' centres right behind its irises.
         irises, corners = self.average_m[_IRISES].mean(0), self.average_m[_CORNERS].mean(0)
         self._eyeballs_from_corners = irises - corners + (0, 0, EYEBALL_RADIUS_M)
@@ -52,15 +52,15 @@ class HeadSolver:
         scale, turn, shift = fit_similarity(self._rigid, unit[RIGID])
         misfit = math.sqrt(np.square((unit[RIGID] - shift) @ turn / scale - self._rigid).sum() / len(RIGID))
         points, position, size, depth_used = unit / scale, shift / scale, 1.0, False
-        relief = np.zeros(RELIEF_SIZE)
+        profile = np.zeros(DEPTH_PROFILE_SIZE)
         if frame.depth is not None:
             pixels = (mesh[:, :2] + 0.5) * (frame.depth.shape[1] / width) - 0.5
             factors = self._depth_fit(frame.depth, pixels, unit[:, 2], -view @ turn)
             if factors is not None and SIZES[0] < factors[RIGID[0]] * scale < SIZES[1]:
                 points, depth_used = unit * factors[:, None], True
                 size, turn, position = fit_similarity(self._rigid, points[RIGID])
-                relief = self._gauge(frame.depth, pixels, points, (size, turn, position))
-        return Head(points, position, turn, size, self._gaze(points, turn, size, view), depth_used, misfit, relief)
+                profile = self._profiler(frame.depth, pixels, points, (size, turn, position))
+        return Head(points, position, turn, size, self._gaze(points, turn, size, view), depth_used, misfit, profile)
 
     def _guessed_camera(self, mesh: np.ndarray, width: int, height: int) -> Camera:
         camera = Camera.nominal(width, height)
@@ -80,7 +80,7 @@ class HeadSolver:
 def at_unit_range(mesh: np.ndarray, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     """The mesh's points in the camera's frame if the face were 1 away, and the unit vector towards it.
 
-    The network sees only a cut-out, so its relief lies along the line of sight, not along the camera's axis.
+    The network sees only a cut-out, so its z lies along the line of sight, not along the camera's axis.
     """
     rays = np.ones((len(mesh), 3))
     if any(camera.distortion):

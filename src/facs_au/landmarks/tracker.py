@@ -219,5 +219,5 @@ def _landmarks(track: _Track) -> Landmarks:
         depth_used=head.depth_used,
         crop=mesh.crop,
         crop_from_image=single(mesh.crop_from_image),
-        descriptor=np.concatenate([mesh.embedding, head.shape(), head.relief], axis=None, dtype=np.float32),
+        descriptor=np.concatenate([mesh.embedding, head.shape(), head.profile], axis=None, dtype=np.float32),
     )

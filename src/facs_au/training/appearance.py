@@ -10,8 +10,8 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from facs_au.common.crops import CLOSE_UP
+from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 from facs_au.landmarks.descriptor import INNER_SIZE, SEEN
-from facs_au.landmarks.relief import RELIEF_SIZE
 from facs_au.model import Part
 from facs_au.training.augment import Augmenter, Batch
 from facs_au.training.network import Layer, Network
@@ -93,7 +93,7 @@ class Trainer:
     def seen(self, crops: Tensor, descriptors: Tensor, faces: list[np.ndarray]) -> Tensor:
         """What `step_heads` takes, for each frame, augmented once. faces: the rows of each."""
         self._network.freeze_towers()
-        seen = descriptors.new_empty(len(crops), sum(self._network.tower_widths) + RELIEF_SIZE)
+        seen = descriptors.new_empty(len(crops), sum(self._network.tower_widths) + DEPTH_PROFILE_SIZE)
         for rows in (face[start : start + CHUNK] for face in faces for start in range(0, len(face), CHUNK)):
             given = self._augmenter.without_intrinsics(descriptors[rows][None])
             photographed = self._augmenter.photographed(crops[rows][None])

@@ -11,12 +11,12 @@ SPOT_RADIUS_M = 0.01
 UNIT_M = 0.003
 MAX_MISFIT_M = 0.015  # a pixel this far off the mesh shows a hand, or the inside of the mouth
 FULL_TRUST_M = 1.2  # farther away, a depth camera's noise grows with the square of the range
-RELIEF_SIZE = 2 * len(SPOTS_M)
+DEPTH_PROFILE_SIZE = 2 * len(SPOTS_M)
 _MOUTH = [13, 14]
 
 
-class ReliefGauge:
-    """A relief is each spot's height times its weight, then the weights: the share of the spot that was measured."""
+class DepthProfiler:
+    """A depth profile is each spot's height times its weight, then the weights: each spot's measured share."""
 
     def __init__(self, head_m: np.ndarray) -> None:
         """head_m: (478, 3) the average head."""

@@ -6,8 +6,8 @@ import pytest
 from facs_au import Analyzer
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
-from facs_au.landmarks.descriptor import relief_of
-from facs_au.landmarks.relief import UNIT_M
+from facs_au.landmarks.depth_profile import UNIT_M
+from facs_au.landmarks.descriptor import depth_profile_of
 
 LIPS = [0, 1]
 
@@ -15,7 +15,11 @@ LIPS = [0, 1]
 @pytest.fixture(scope="module")
 def measure():
     tracker = Analyzer(stills=True).tracker
-    return lambda frame, **changes: relief_of(tracker.process(replace(frame, **changes))[0].descriptor).reshape(2, -1)
+
+    def profile(frame, **changes):
+        return depth_profile_of(tracker.process(replace(frame, **changes))[0].descriptor).reshape(2, -1)
+
+    return profile
 
 
 @pytest.mark.parametrize("yaw", [0, 0.4])
