@@ -18,7 +18,7 @@ from sources.recordings import cut, flat, save, write_video
 
 import facs_au.cli.batch
 from facs_au.cli.batch.inputs import recordings_in
-from facs_au.common.cluster import Finished
+from facs_au.common.parallel import Finished
 from facs_au.errors import FacsAuError
 from facs_au.model import Model, model_path
 

@@ -11,8 +11,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from facs_au.cli.console import say, warn
+from facs_au.common.notices import warnings_to
 from facs_au.errors import FacsAuError
-from facs_au.output.notices import warnings_to
 
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
@@ -27,7 +27,7 @@ COMMANDS = {
 # The extra of pyproject.toml that brings each optional package.
 EXTRAS = {
     **dict.fromkeys(("dask", "distributed"), "batch"),
-    **dict.fromkeys(("numba", "scipy", "sklearn", "threadpoolctl"), "train"),
+    **dict.fromkeys(("numba", "scipy", "sklearn"), "train"),
     "torch": "appearance",
 }
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from facs_au.aus import REGIONS
-from facs_au.common.cluster import results_of
 from facs_au.common.crops import WHOLE, whole_from_image
 from facs_au.common.files import read_archive, write_archive
 from facs_au.common.head import HEAD_FILE, turn_of
 from facs_au.common.imaging import Box
+from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Example, Recording
 from facs_au.errors import InputError
 from facs_au.landmarks.tracker import Tracker
@@ -107,7 +107,7 @@ def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | N
     except OSError as error:
         raise InputError(f"cannot make the cache {cache_folder}: {error.strerror}") from error
     missing = {index: (recordings[index], path) for index, path in enumerate(paths) if not path.is_file()}
-    fresh = dict(zip(missing, results_of(_track_into, list(missing.values()), "tracking", jobs), strict=True))
+    fresh = dict(zip(missing, run_all(_track_into, list(missing.values()), "tracking", jobs), strict=True))
     results = [
         fresh[index] if index in fresh else read_archive(path, CACHE_KIND, CACHE_VERSION)[1]
         for index, path in enumerate(paths)

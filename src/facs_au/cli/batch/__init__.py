@@ -12,7 +12,7 @@ from facs_au.cli.batch.inputs import recordings_in
 from facs_au.cli.batch.job import Job, process, recipe_of, state_of
 from facs_au.cli.console import say
 from facs_au.cli.options import RunOptions, add_jobs_argument, add_run_options, run_options
-from facs_au.common.cluster import Finished, run_each
+from facs_au.common.parallel import Finished, run_each
 from facs_au.errors import FacsAuError, InputError
 from facs_au.landmarks.weights import fetch
 from facs_au.model import Model, model_path

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 
 from facs_au.common.files import replacing, revision
+from facs_au.common.notices import legible
 from facs_au.errors import InputError
-from facs_au.output.notices import legible
 
 MAX_STEM_BYTES = 160  # file systems allow a name 255
 INDEX_COLUMNS = ("input", "csv", "status", "frames", "with_face", "unreadable", "problem")

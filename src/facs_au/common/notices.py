@@ -1,4 +1,4 @@
-"""Text for people to read: the package's warnings, thinned out, and users' names for things."""
+"""The one way to warn: the package logs to `log` or a logger below it, and whoever runs it listens there."""
 
 import logging
 import os
@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import cv2
 
+log = logging.getLogger("facs_au")
 SHOWN_OF_A_KIND = 3
 Show = Callable[[str, bool], object]  # takes a warning, and whether it is the last of its kind
 
@@ -33,14 +34,14 @@ class _Few(logging.Handler):
 @contextmanager
 def warnings_to(show: Show) -> Iterator[logging.Handler]:
     """Pass on the package's warnings, and silence OpenCV's, whose failures reach the user as errors of ours."""
-    logger, handler = logging.getLogger("facs_au"), _Few(show)
-    logger.addHandler(handler)
+    handler = _Few(show)
+    log.addHandler(handler)
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         yield handler
     finally:
         cv2.utils.logging.setLogLevel(level)
-        logger.removeHandler(handler)
+        log.removeHandler(handler)
 
 
 def legible(text: str | bytes) -> str:
