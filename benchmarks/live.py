@@ -19,10 +19,9 @@ from typing import NamedTuple
 
 import cv2
 import rospy
+from launching import Process, launch, private_master
 from sensor_msgs.msg import CameraInfo, Image
 
-from facs_au.ros.launching import Process, launch, private_master
-from facs_au.ros.plumbing import published_topics, wait_until
 from facs_au.sources import open_source
 from facs_au.sources.presets import load_preset
 
@@ -81,6 +80,12 @@ class Kinect:
             yield stamp.to_nsec()
 
 
+def wait_until(condition, limit_s: float) -> None:
+    deadline = time.monotonic() + limit_s
+    while time.monotonic() < deadline and not condition():
+        time.sleep(0.05)
+
+
 def cpu_seconds(pids: list[int]) -> float:
     fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
     return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
@@ -102,7 +107,7 @@ def measure(camera: Kinect, seconds: float, **arguments: object) -> Figures:
         if arguments:
             pipeline = running.enter_context(launch("pipeline.launch", **arguments))
             topics = list(OUTPUTS)
-            wait_until(lambda: all(topic in published_topics() for topic in topics), START_S)
+            wait_until(lambda: all(topic in dict(rospy.get_published_topics()) for topic in topics), START_S)
         else:
             topics = [TOPICS.rgb, TOPICS.depth]
         listener = running.enter_context(Process(sys.executable, str(HERE / "live_listener.py"), *topics))

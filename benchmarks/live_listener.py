@@ -8,7 +8,7 @@ import rospy
 from sensor_msgs.msg import Image
 
 from facs_au.msg import AUActivationArray, AUIntensityArray
-from facs_au.ros.plumbing import subscribe
+from facs_au.ros.adapter import BUFFER_BYTES
 
 TYPES = {"/au_intensity": AUIntensityArray, "/au_activation": AUActivationArray}
 
@@ -20,7 +20,7 @@ def listen(topic: str) -> list[tuple[int, int]]:
         stamp = message.header.stamp.to_nsec()
         heard.append((stamp, time.time_ns() - stamp))
 
-    subscribe(topic, TYPES.get(topic, Image), note)
+    rospy.Subscriber(topic, TYPES.get(topic, Image), note, buff_size=BUFFER_BYTES, tcp_nodelay=True)
     return heard
 
 

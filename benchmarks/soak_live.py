@@ -8,12 +8,11 @@ from statistics import fmean
 
 import psutil
 import rospy
+from launching import START_S, Process, launch, private_master
 from sensor_msgs.msg import CameraInfo, Image
 from soak_script import RATE_HZ, REFERENCE_EVERY, SCENE_FRAMES, Round, Script, Shot, reference_ms
 
 from facs_au.msg import AUActivationArray
-from facs_au.ros.launching import START_S, Process, launch, private_master
-from facs_au.ros.plumbing import subscribe
 from facs_au.sources.presets import load_preset
 
 SILENCE_S = 1.5  # after each round; long enough for the first node to notice
@@ -30,7 +29,7 @@ class Rig:
         self._frames = self._faces = 0
         self._latest = rospy.Time()
         self._due = 0.0
-        subscribe("/au_activation", AUActivationArray, self._hear)
+        rospy.Subscriber("/au_activation", AUActivationArray, self._hear)
 
     def nodes(self) -> dict[str, psutil.Process]:
         children = psutil.Process(self._pipeline.popen.pid).children()

@@ -16,13 +16,14 @@
   <arg name="single_process" default="false" doc="run all stages in one node, for small boards"/>
   <arg name="view" default="false" doc="open the overlay in a window"/>
   <arg name="hri" default="" doc="true to publish the ROS4HRI topics too, with your own hri_msgs"/>
+  <arg name="map" default="" doc="for robot_face.launch"/>
   <arg name="last_topic" default="au_activation" doc="for launch files that add a node: the topic that paces a recording"/>
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
     "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"
     "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
     "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
-    "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)"'/>
+    "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)" "map=$(arg map)"'/>
   <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>
   <arg name="live" value="$(eval bag == '' and video == '')"/>
 

@@ -29,7 +29,7 @@
   </include>
 
   <node pkg="facs_au" type="replay_eval" name="replay_eval" output="screen" required="true">
-    <param name="job" type="yaml" command='$(find facs_au)/check_replay
+    <param name="job" type="str" command='$(find facs_au)/check_replay
       "bag=$(arg bag)" "labels=$(arg labels)" "compare=$(arg compare)" "output=$(arg output)"
       "active_from=$(arg active_from)"
       "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"'/>

@@ -9,9 +9,7 @@
   </include>
 
   <remap from="joint_states" to="$(arg joints)"/>
-  <node pkg="facs_au" type="robot_face" name="robot_face" output="screen" respawn="true">
-    <param name="map" type="str" command='$(find facs_au)/check_map "$(arg map)"'/>
-  </node>
+  <node pkg="facs_au" type="robot_face" name="robot_face" output="screen" respawn="true"/>
 
   <group if="$(arg rviz)">
     <param name="robot_description" textfile="$(dirname)/../urdf/head.urdf"/>

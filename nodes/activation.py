@@ -1,4 +1,4 @@
+from facs_au.live.steps.activation import ActivationStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.activation import ActivationStep
 
 run("au_activation", ActivationStep)

@@ -1,5 +1,5 @@
 import sys
 
-from facs_au.ros.check import main
+from facs_au.live.check import check, tried_options
 
-sys.exit(main(sys.argv[1:]))
+sys.exit(check(sys.argv[1:], tried_options))

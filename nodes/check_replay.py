@@ -1,5 +1,6 @@
 import sys
 
-from facs_au.ros.replay_eval import check
+from facs_au.live.check import check
+from facs_au.live.replay_eval import tried_job
 
-sys.exit(check(sys.argv[1:]))
+sys.exit(check(sys.argv[1:], tried_job))

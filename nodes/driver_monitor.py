@@ -1,4 +1,4 @@
+from facs_au.live.steps.driver import DriverStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.driver import DriverStep
 
 run("driver_monitor", DriverStep)

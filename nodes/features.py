@@ -1,4 +1,4 @@
+from facs_au.live.steps.features import FeaturesStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.features import FeaturesStep
 
 run("au_features", FeaturesStep)

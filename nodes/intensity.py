@@ -1,4 +1,4 @@
+from facs_au.live.steps.intensity import IntensityStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.intensity import IntensityStep
 
 run("au_intensity", IntensityStep)

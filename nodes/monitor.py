@@ -1,4 +1,4 @@
-from facs_au.ros.monitor import MonitorStep
+from facs_au.live.steps.monitor import MonitorStep
 from facs_au.ros.node import run
 
 run("au_monitor", MonitorStep)

@@ -1,10 +1,10 @@
+from facs_au.live.steps.activation import ActivationStep
+from facs_au.live.steps.features import FeaturesStep
+from facs_au.live.steps.frames import FramesStep
+from facs_au.live.steps.hri import HriStep
+from facs_au.live.steps.intensity import IntensityStep
+from facs_au.live.steps.landmarks import LandmarksStep
+from facs_au.live.steps.overlay import OverlayStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.activation import ActivationStep
-from facs_au.ros.steps.features import FeaturesStep
-from facs_au.ros.steps.frames import FramesStep
-from facs_au.ros.steps.hri import HriStep
-from facs_au.ros.steps.intensity import IntensityStep
-from facs_au.ros.steps.landmarks import LandmarksStep
-from facs_au.ros.steps.overlay import OverlayStep
 
 run("au_pipeline", LandmarksStep, FeaturesStep, IntensityStep, ActivationStep, FramesStep, HriStep, OverlayStep)

@@ -1,5 +1,4 @@
-import sys
+from facs_au.live.replay_eval import evaluate
+from facs_au.ros.node import be_node
 
-from facs_au.ros.replay_eval import main
-
-sys.exit(main())
+be_node("replay_eval", evaluate)

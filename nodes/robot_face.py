@@ -1,4 +1,4 @@
+from facs_au.live.steps.robot import RobotStep
 from facs_au.ros.node import run
-from facs_au.ros.steps.robot import RobotStep
 
 run("robot_face", RobotStep)

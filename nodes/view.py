@@ -1,5 +1,4 @@
-import sys
+from facs_au.live.viewer import view
+from facs_au.ros.node import be_node
 
-from facs_au.ros.viewer import main
-
-sys.exit(main())
+be_node("face_view", view)

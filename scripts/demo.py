@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import rospy
+from launching import launch, private_master
 from rospy.numpy_msg import numpy_msg
 
+from facs_au.live.messages import unpack_intensities
+from facs_au.live.steps.monitor import Monitor
 from facs_au.msg import AUIntensityArray
-from facs_au.ros.launching import launch, private_master
-from facs_au.ros.messages import unpack_intensities
-from facs_au.ros.monitor import Monitor
 from facs_au.sources import open_source
 
 BAG = Path(__file__).resolve().parents[1] / "demo" / "demo.bag"

@@ -42,7 +42,8 @@ def test_actions_reach_the_pipeline_with_absolute_paths(command, tmp_path, monke
 
 
 def test_without_ros_it_says_what_to_source(command, monkeypatch):
-    monkeypatch.delitem(sys.modules, "facs_au.ros.client", raising=False)
+    for module in ("client", "adapter"):
+        monkeypatch.delitem(sys.modules, f"facs_au.ros.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "rospy", None)
     done = command("calibrate", "--capture")
     assert done.status == 1 and len(done.err) == 1 and "setup.bash" in done.err[0]

@@ -7,7 +7,7 @@ import pytest
 from facs_au.sources import open_source
 
 DEMO_BAG = Path(__file__).resolve().parents[2] / "demo" / "demo.bag"
-WITHOUT_ROS = ("test_inbox.py", "test_install.py")
+WITHOUT_ROS = ("test_install.py",)
 
 
 class NeedsWorkspace(pytest.Module):
@@ -25,8 +25,7 @@ def pytest_pycollect_makemodule(module_path, parent):
 def master():
     """A master of our own, with this process as a node. There is one per session, since rospy starts only once."""
     import rospy
-
-    from facs_au.ros.launching import private_master
+    from launching import private_master
 
     root = logging.getLogger()
     handlers, level = root.handlers[:], root.level

@@ -14,11 +14,11 @@ import numpy as np
 import rosgraph
 import rospy
 from diagnostic_msgs.msg import DiagnosticArray
+from launching import launch
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from facs_au.aus import AUS
 from facs_au.msg import AUActivationArray, AUIntensityArray, FaceLandmarksArray
-from facs_au.ros.launching import launch
 
 PATIENCE_S = 60  # never reached by a test that passes, however busy the machine is
 PERIOD = rospy.Duration(0, 33_333_333)

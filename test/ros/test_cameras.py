@@ -7,12 +7,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import pytest
+from launching import Process
 from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, info_message, kinect_messages
 from sensor_msgs.msg import CameraInfo, CompressedImage
 from sources.recordings import encoded
 
 from facs_au import Analyzer, Camera
-from facs_au.ros.launching import Process
 from facs_au.sources.presets import presets
 
 pytestmark = pytest.mark.usefixtures("master")

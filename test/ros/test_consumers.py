@@ -25,9 +25,9 @@ from facs_au.consumers.drowsiness import Level
 from facs_au.consumers.episodes import Kind
 from facs_au.consumers.joint_map import load_joint_map
 from facs_au.consumers.robot import RobotFace
+from facs_au.live.steps.robot import BLENDSHAPES
 from facs_au.msg import BlendshapesArray, DriverEvent, DriverState
 from facs_au.output.overlay import LEVELS
-from facs_au.ros.consumer_messages import BLENDSHAPES
 
 pytestmark = pytest.mark.usefixtures("master")
 

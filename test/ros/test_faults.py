@@ -10,9 +10,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, kinect_messages, stalled
 
 from facs_au import Analyzer
+from facs_au.live.inbox import MAX_WAITING
 from facs_au.msg import Calibration
 from facs_au.ros.client import calibrate
-from facs_au.ros.inbox import MAX_WAITING
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ MAX_MEGABYTES = 600
 COUNT_FACES = """
 import sys, rospy
 from facs_au.msg import AUIntensityArray
-from facs_au.ros.launching import launch, private_master
+from launching import launch, private_master
 
 faces = []
 with private_master():
@@ -69,6 +69,7 @@ def test_pip_installs_a_command_that_needs_no_ros(tmp_path, demo_bag, demo_frame
 def test_a_clone_in_a_catkin_workspace_launches_from_both_spaces(tmp_path, demo_bag, demo_frames):
     clone(tmp_path / "src" / "facs_au")
     (tmp_path / "count_faces.py").write_text(COUNT_FACES)
+    shutil.copy(ROOT / "scripts" / "launching.py", tmp_path)
     shell(f"catkin_make install -DPYTHON_EXECUTABLE={BASE_PYTHON}", tmp_path)
     for space in ("devel", "install"):
         script = f"source {space}/setup.bash && facs-au --help && {BASE_PYTHON} count_faces.py"

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import rosgraph
 import rospy
+from launching import Process
 from ros_rig import Driver, Listener, Pipeline, assert_equals_rows, kinect_messages, pid_of, run_rows, stalled
 from sources.recordings import EPOCH, flat, raw, write_bag
 
 from facs_au import Camera
 from facs_au.msg import AUIntensityArray
-from facs_au.ros.launching import Process
 from facs_au.sources import SourceOptions, open_source
 
 pytestmark = pytest.mark.usefixtures("master")

@@ -3,12 +3,14 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from rospy.numpy_msg import numpy_msg
 from scipy.spatial.transform import Rotation
-from std_msgs.msg import Header
 
 from facs_au import Analyzer, msg
+from facs_au.frame import ImageHeader
+from facs_au.live.streams import ACTIVATION, FEATURES, INTENSITY, LANDMARKS, STREAMS, Moment
 from facs_au.results import Activations, Calibration
-from facs_au.ros.streams import ACTIVATION, FEATURES, INTENSITY, LANDMARKS, STREAMS, Moment
+from facs_au.ros.adapter import maker
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +18,7 @@ def moment(demo_frames):
     [face] = Analyzer().process_frame(demo_frames[0])
     probability, confidence = np.float32([0.25, 0.75, np.nan]), np.float32([1, 0.5, 0])
     pixels = face.activations.pixels
-    moment = Moment(Header(), 0.0, demo_frames[0])
+    moment = Moment(ImageHeader(0, ""), 0.0, demo_frames[0])
     moment[LANDMARKS] = [face.track, replace(face.track, id=7, flat=True, angles=np.float32([0.3, -0.7, 1.1]))]
     moment[FEATURES] = [face.features]
     moment[INTENSITY] = [face.intensities]
@@ -28,13 +30,14 @@ def moment(demo_frames):
 
 def sent(moment, stream, received_as):
     wire = BytesIO()
-    moment.message(stream).serialize(wire)
+    maker(stream.kind)(moment.message(stream)).serialize(wire)
     return received_as().deserialize(wire.getvalue())
 
 
 @pytest.mark.parametrize("stream", STREAMS, ids=lambda stream: stream.topic)
 def test_every_field_of_a_result_crosses_the_wire_unchanged(moment, stream):
-    for before, face in zip(moment[stream], sent(moment, stream, stream.message_type).faces, strict=True):
+    received_as = numpy_msg(getattr(msg, stream.kind.partition("/")[2]))
+    for before, face in zip(moment[stream], sent(moment, stream, received_as).faces, strict=True):
         after = stream.unpack(face)
         for field in fields(before):
             np.testing.assert_array_equal(

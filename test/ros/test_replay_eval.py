@@ -4,10 +4,9 @@ import json
 
 import pytest
 import rospy
+from launching import launch
 from ros_rig import PATIENCE_S, Listener, command
 from rosgraph_msgs.msg import Clock
-
-from facs_au.ros.launching import launch
 
 pytestmark = pytest.mark.usefixtures("master")
 

@@ -1,1 +1,1 @@
-"""The ROS nodes: thin shells over the stages, and the only place that imports rospy."""
+"""The nodes on ROS 1, and the entry to them on either version."""

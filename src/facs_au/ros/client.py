@@ -2,23 +2,16 @@
 
 from pathlib import Path
 
-import rosgraph
-import rospy
-
 from facs_au.errors import FacsAuError
-from facs_au.srv import Calibrate
-
-SERVICE = "facs_au/calibrate"
+from facs_au.live.steps.features import SERVICE, SERVICE_TYPE
+from facs_au.ros.adapter import call
 
 
 def calibrate(action: str, path: str = "") -> str:
     """Do "capture", "freeze", "reset", "save" or "load", and return the node's answer once it is done."""
-    if not rosgraph.is_master_online():
-        raise FacsAuError(f"no ROS master answers at {rosgraph.get_master_uri()}; start the pipeline first")
-    try:
-        reply = rospy.ServiceProxy(SERVICE, Calibrate)(action, str(Path(path).absolute()) if path else "")
-    except (rospy.ServiceException, rospy.exceptions.TransportException) as error:
-        raise FacsAuError(f"{rospy.resolve_name(SERVICE)} does not answer; is the pipeline running?") from error
+    reply = call(SERVICE, SERVICE_TYPE, {"action": action, "path": str(Path(path).absolute()) if path else ""})
+    if reply is None:
+        raise FacsAuError(f"{SERVICE} does not answer; is the pipeline running?")
     if not reply.success:
         raise FacsAuError(reply.message)
     return reply.message

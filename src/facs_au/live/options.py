@@ -1,0 +1,113 @@
+"""What a launch's arguments choose. Every node reads it from its parameters."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from facs_au.errors import SettingsError
+from facs_au.live.node import Node
+from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
+from facs_au.settings import Settings, load_settings
+from facs_au.sources.presets import DEFAULT_PRESET, Preset, load_preset
+from facs_au.sources.topics import OFF, info_beside
+
+TOPIC_NAME = re.compile(r"(?!.*//)([~/A-Za-z][\w/]*)?", re.ASCII)
+Arguments = TypeVar("Arguments")
+
+
+def parse_arguments(values: Mapping[str, Any], kind: type[Arguments]) -> Arguments:
+    """A launch's arguments as a struct. An empty one is not given."""
+    try:
+        return msgspec.convert({key: value for key, value in values.items() if value != ""}, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise SettingsError(str(error).replace("`$.", "`")) from error
+
+
+def _named(topic: str, otherwise: tuple[str, ...]) -> tuple[str, ...]:
+    if not TOPIC_NAME.fullmatch(topic):
+        raise SettingsError(f"{topic!r} is not a valid topic name")
+    return () if topic == OFF else (topic,) if topic else otherwise
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The launch arguments of the same names, which launch/pipeline.launch describes. Empty means not given."""
+
+    camera: str = ""
+    rgb: str = ""
+    depth: str = ""
+    camera_info: str = ""
+    bag: str = ""
+    video: str = ""
+    speed: Annotated[float, msgspec.Meta(ge=0)] = 1.0
+    model: str = ""
+    settings: str = ""
+    neutral: str = ""
+    aus: str | int | tuple[int, ...] = ""
+    landmarks: str = OWN_LANDMARKS
+    openface: str = ""
+    hri: bool = False
+    last_topic: str = ""
+    map: str = ""
+
+    def __post_init__(self) -> None:
+        if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
+            raise SettingsError(f"landmarks is {OWN_LANDMARKS} or {OPENFACE}, not {self.landmarks!r}")
+        if self.openface and (self.landmarks != OPENFACE or self.recording):
+            raise SettingsError(f"openface goes with landmarks:={OPENFACE}, and not with bag or video")
+        if self.hri and self.landmarks == OPENFACE:
+            raise SettingsError(f"hri needs the camera's images, and landmarks:={OPENFACE} reads none")
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> "Options":
+        return parse_arguments(values, cls)
+
+    @classmethod
+    def of(cls, node: Node) -> "Options":
+        return cls.parse(node.parameters(dict.fromkeys(cls.__struct_fields__, "")))
+
+    @property
+    def recording(self) -> str:
+        """The file to play, if any."""
+        return self.bag or self.video
+
+    @property
+    def follows_csv(self) -> bool:
+        """Whether `openface` names a file, which need not exist yet, and not a topic."""
+        return self.openface.lower().endswith(".csv")
+
+    def chosen_aus(self) -> tuple[int, ...] | None:
+        """From a number, a list, or text such as "12", "6,12" or "[AU06, AU12]"; None for all."""
+        if not isinstance(self.aus, str):
+            return ((self.aus,) if isinstance(self.aus, int) else self.aus) or None
+        words = [word.removeprefix("au") for word in re.findall(r"[^\s,\[\]]+", self.aus.lower())]
+        if not all(word.isdecimal() for word in words):
+            raise SettingsError(f"aus takes AU numbers such as 6,12 and not {self.aus!r}")
+        return tuple(map(int, words)) or None
+
+    def camera_topics(self) -> Preset:
+        """The preset's topics, with those that the options name in their place."""
+        preset = load_preset(self.camera or DEFAULT_PRESET)
+        if self.rgb == OFF:
+            raise SettingsError(f"depth and camera_info can be {OFF}, but not rgb")
+        infos = preset.camera_info
+        if self.rgb and not self.rgb.startswith(preset.rgb):
+            infos = (info_beside(self.rgb),)
+        return Preset(_named(self.rgb, preset.rgb), _named(self.depth, preset.depth), _named(self.camera_info, infos))
+
+    def load_model(self) -> Model:
+        return Model.load(self.model or (OPENFACE if self.landmarks == OPENFACE else None))
+
+    def load_settings(self) -> Settings:
+        return load_settings(self.settings or None)
+
+    def with_absolute_paths(self) -> "Options":
+        """For nodes, whose working directory is not the user's. What is no file, as a bundled model's name, stays."""
+        paths = {name: getattr(self, name) for name in ("bag", "video", "model", "settings", "neutral", "map")}
+        found = {name: Path(text).expanduser() for name, text in paths.items() if text}
+        absolute = {name: str(path.absolute()) for name, path in found.items() if path.exists()}
+        if self.follows_csv:
+            absolute["openface"] = str(Path(self.openface).expanduser().absolute())
+        return msgspec.structs.replace(self, **absolute)
