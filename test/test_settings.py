@@ -19,6 +19,8 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ("intensity: {smoothing_s: .nan}", "intensity.smoothing_s"),
         ("neutral: {adapt: perhaps}", "neutral.adapt"),
         ("landmarks: [", "not valid YAML"),
+        ("driver: {min_fps: 1}\nrobot:\ndriver: {degraded_after_s: 2}", "`driver` is repeated, in lines 1 and 3"),
+        ("landmarks: {max_faces: 1, 'max_faces': 2}", "`max_faces` is repeated"),
         ("just words", "Expected `object`"),
     ],
 )

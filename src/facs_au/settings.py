@@ -141,9 +141,22 @@ def checked(values: Any, kind: type[Checked], origin: str) -> Checked:
         raise SettingsError(f"{origin}: {str(error).replace('`$.', '`')}") from error
 
 
+class _NoRepeatedKeys(yaml.SafeLoader):
+    """PyYAML would keep the last of two entries with one key, and drop the first without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, lines = super().compose_mapping_node(anchor), dict[str, int]()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
+            line = key.start_mark.line + 1
+            if key.value in lines:
+                raise yaml.YAMLError(f"the key `{key.value}` is repeated, in lines {lines[key.value]} and {line}")
+            lines[key.value] = line
+        return node
+
+
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.safe_load(path.read_bytes())
+        return yaml.load(path.read_bytes(), _NoRepeatedKeys)
     except OSError as error:
         raise SettingsError(f"cannot read the settings {path}: {error.strerror}") from error
     except yaml.YAMLError as error:

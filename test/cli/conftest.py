@@ -2,6 +2,7 @@ import csv
 from types import SimpleNamespace
 
 import pytest
+from sources.recordings import save
 
 from facs_au.cli import main
 
@@ -35,10 +36,9 @@ def table(command):
 
 
 @pytest.fixture
-def mannequin(shared, tmp_path):
-    """Six real RGB-D frames around the frontal one, 052, and the options that go with them."""
-    for part, suffix in (("rgb", "jpg"), ("depth", "png")):
-        (tmp_path / part).mkdir()
-        for name in (f"{index:03}.{suffix}" for index in range(50, 56)):
-            (tmp_path / part / name).write_bytes((shared / "real" / "mannequin" / part / name).read_bytes())
-    return tmp_path / "rgb", "--depth", tmp_path / "depth", "--intrinsics", "300,300,119.5,159.5"
+def rgbd(clip, tmp_path):
+    """Six of the demo's RGB-D frames, from rest to a smile, as files 050 to 055, and the options that go with them."""
+    for number, frame in enumerate(clip[:48:8], 50):
+        save(tmp_path / "rgb" / f"{number:03}.jpg", frame.image[..., ::-1] if frame.rgb else frame.image)
+        save(tmp_path / "depth" / f"{number:03}.png", frame.depth)
+    return tmp_path / "rgb", "--depth", tmp_path / "depth", "--intrinsics", "520,520,319.5,239.5"

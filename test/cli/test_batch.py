@@ -195,3 +195,23 @@ def test_no_cell_of_the_index_is_a_formula_and_each_csv_is_still_found(command, 
     rows = index(tmp_path / "out")
     assert rows[formula]["csv"].startswith("./=1+1-") and (tmp_path / "out" / rows[formula]["csv"]).is_file()
     assert rows[plain]["problem"].startswith("'--camera")
+
+
+def test_thumbnails_hide_no_video_and_what_is_passed_over_is_named(command, tmp_path, worked_on):
+    videos = [clip(tmp_path / "in" / name) for name in ("a.mkv", "b.M2TS.mkv")]
+    videos[1] = videos[1].rename(videos[1].with_suffix(""))
+    videos.append(write_video(tmp_path / "in" / "c.gif", [flat(0), flat(200)], codec="gif", layout="rgb8"))
+    videos.append(write_video(tmp_path / "in" / "d.mxf", [flat(0)] * 3, codec="mpeg2video"))
+    for name in ("Folder.jpg", "a.jpg", "photos/1.png"):
+        save(tmp_path / "in" / name, flat(0))
+    for _ in range(2):
+        done = command("batch", "in", "-o", "in/out")
+        assert done.status == 0 and worked_on == videos
+        assert all(part in done.err[0] for part in ("passed over 3", "Folder.jpg", "a.jpg", "photos/1.png"))
+
+
+def test_frames_and_a_ros2_bag_hide_no_video_beside_them(tmp_path):
+    for name in ("1.png", "2.png", "3.png", "4.png", "5.png", "preview.mp4", "ros2/0.mcap", "ros2/b.ts"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert recordings_in([str(tmp_path)]) == [tmp_path / each for each in ("", "preview.mp4", "ros2", "ros2/b.ts")]

@@ -6,14 +6,14 @@ import pytest
 from sources.recordings import flat, save
 
 
-def test_a_profile_gives_the_rows_that_its_image_gives(command, table, mannequin):
-    done = command("calibrate", "rgb/052.jpg", *mannequin[1:], "-o", "person.npz")
+def test_a_profile_gives_the_rows_that_its_image_gives(command, table, rgbd):
+    done = command("calibrate", "rgb/050.jpg", *rgbd[1:], "-o", "person.npz")
     assert done.status == 0 and "from 1 frame; usable, but a longer recording" in done.out
-    assert table(*mannequin, "--neutral", "person.npz") == table(*mannequin, "--neutral", "rgb/052.jpg")
+    assert table(*rgbd, "--neutral", "person.npz") == table(*rgbd, "--neutral", "rgb/050.jpg")
 
 
-def test_a_folder_is_used_whole(command, mannequin):
-    assert "from 6 frames" in command("calibrate", *mannequin, "-o", "person.npz").out
+def test_a_folder_is_used_whole(command, rgbd):
+    assert "from 6 frames" in command("calibrate", *rgbd, "-o", "person.npz").out
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,14 @@ def test_without_ros_it_says_what_to_source(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "rospy", None)
     done = command("calibrate", "--capture")
     assert done.status == 1 and len(done.err) == 1 and "setup.bash" in done.err[0]
+
+
+def test_a_new_profile_is_private_and_a_replaced_one_keeps_its_mode_and_its_link(command, rgbd):
+    profile, link = Path("person.npz"), Path("link.npz")
+    assert command("calibrate", "rgb/050.jpg", "-o", profile).status == 0 and profile.stat().st_mode & 0o777 == 0o600
+    link.symlink_to(profile)
+    for mode in (0o600, 0o640):
+        profile.chmod(mode)
+        profile.write_bytes(profile.read_bytes()[:200])  # a damaged one may be made again
+        assert command("calibrate", "rgb/050.jpg", "-o", link).status == 0
+        assert link.is_symlink() and profile.stat().st_mode & 0o777 == mode and profile.stat().st_size > 200

@@ -101,11 +101,11 @@ def test_a_run_that_stops_early_keeps_what_it_has_beside_an_earlier_result(comma
         (("--events", "out.csv"), "a file of their own"),
         (("--events", "events.csv", "--stills"), "--stills"),
         (("--video", "out.gif"), "must end in one of .mp4"),
-        (("--plot", "rgb/052.jpg"), "would overwrite the input"),
+        (("--plot", "rgb/050.jpg"), "would overwrite the input"),
         (("--events", "events.csv", "--video", "missing/out.mp4"), "cannot write missing/out.mp4"),
     ],
 )
-def test_a_bad_output_is_refused_before_any_file_is_left(command, mannequin, tmp_path, options, message):
-    done = command("run", *mannequin, "-o", "out.csv", *options)
+def test_a_bad_output_is_refused_before_any_file_is_left(command, rgbd, tmp_path, options, message):
+    done = command("run", *rgbd, "-o", "out.csv", *options)
     assert done.status == 1 and len(done.err) == 1 and message in done.err[0]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["depth", "rgb"]

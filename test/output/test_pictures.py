@@ -74,7 +74,7 @@ def test_the_plot_has_each_au_at_its_time_keeps_one_frames_peak_and_leaves_gaps(
 
 
 def test_a_video_keeps_the_frames_times_and_goes_on_after_a_jump(tmp_path):
-    with VideoWriter(tmp_path / "a.mp4", 64, 48) as video:
+    with VideoWriter(tmp_path / "a.mp4") as video:
         for level, time in enumerate([0, 0.2, 0.25, 0.1, 0.3, 1e9]):
             video.write(time, np.full((48, 64, 3), 50 * level, np.uint8))
         video.close()

@@ -87,7 +87,7 @@ def test_a_frame_without_a_face_has_one_row_without_measurements():
     (row,) = rows()
     assert None not in row.values()
     filled = {name: float(cell) for name, cell in row.items() if cell}
-    assert filled == {"frame": 3, "timestamp": 0.1, "success": 0, "stamp": 1_700_000_000.1}
+    assert filled == {"frame": 3, "timestamp": 0.1, "success": 0, "stamp": 1_700_000_000.1, "readable": 1}
 
 
 def test_each_face_has_a_row():

@@ -128,18 +128,18 @@ def _typed(types, is_ros1, message, seconds, frame_id):
     return types["sensor_msgs/msg/CameraInfo"](header=header, **fields, **matrices)
 
 
-def write_video(path, images, milliseconds=None, *, rotation=0, aspect=None, codec="mpeg4", layout="yuv420p"):
+def write_video(path, images, milliseconds=None, *, rotation=0, flips=(), aspect=None, codec="mpeg4", layout="yuv420p"):
     """A video whose index comes first, so that it still opens when it is cut."""
     with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as container:
         stream = container.add_stream(codec, rate=25, options={"qmax": "3"} if codec == "mpeg4" else {})
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = layout
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
+        stream.codec_context.pix_fmt = layout
         if milliseconds:
             stream.codec_context.time_base = Fraction(1, 1000)
         if aspect:
             stream.codec_context.sample_aspect_ratio = aspect
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or flips:
+            stream.set_display_rotation(rotation, **dict.fromkeys(flips, True))
         for index, image in enumerate(images):
             picture = av.VideoFrame.from_ndarray(image, "bgr24" if image.ndim == 3 else layout)
             picture.pts = milliseconds[index] if milliseconds else index
@@ -152,3 +152,10 @@ def write_video(path, images, milliseconds=None, *, rotation=0, aspect=None, cod
 def cut(path, share):
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
     return path
+
+
+def with_latin1_tags(mp4):
+    data = mp4.read_bytes()
+    assert b"VideoHandler" in data and b"Lavf" in data
+    mp4.write_bytes(data.replace(b"VideoHandler", b"Vid\xe9oHandler").replace(b"Lavf", b"L\xe4vf"))
+    return mp4

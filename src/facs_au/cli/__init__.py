@@ -6,13 +6,13 @@
 import argparse
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from facs_au.cli.console import say, warn
+from facs_au.cli.console import explain, say, warn
 from facs_au.common.notices import warnings_to
-from facs_au.errors import FacsAuError
 
 COMMANDS = {
     "run": "measure the action units in a video, images, a bag or a camera, and write a CSV",
@@ -31,8 +31,9 @@ EXTRAS = {
     "torch": "appearance",
 }
 
-FAILED, MISUSED, INCOMPLETE = 1, 2, 3
-INTERRUPTED, READER_GONE = 128 + signal.SIGINT, 128 + signal.SIGPIPE
+FAILED, MISUSED, INCOMPLETE, INTERRUPTED, READER_GONE = 1, 2, 3, 130, 141
+# `kill`, a closed terminal and Windows's Ctrl-Break. No system has all three.
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,27 +44,35 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` ends as tidily as Ctrl-C
     try:
-        with warnings_to(warn):
+        with _stopping_like_ctrl_c(), warnings_to(warn):
             args = _parser(arguments[0] if arguments else "").parse_args(arguments)
             return args.run(args) or 0
-    except FacsAuError as error:
-        say(str(error))
-        return FAILED
-    except ModuleNotFoundError as error:
-        extra = EXTRAS.get(str(error.name).partition(".")[0])
-        if extra is None:
-            raise
-        say(f"`{arguments[0]}` needs {error.name}; install it with: pip install 'facs_au[{extra}]'")
-        return FAILED
-    except KeyboardInterrupt:
-        say("interrupted")
-        return INTERRUPTED
     except BrokenPipeError:
         return READER_GONE
+    except (Exception, KeyboardInterrupt) as error:
+        if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get(str(error.name).partition(".")[0])):
+            say(f"`{arguments[0]}` needs {error.name}; install it with: pip install 'facs_au[{extra}]'")
+        else:
+            say(explain(error))
+        return INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILED
+
+
+@contextmanager
+def _stopping_like_ctrl_c() -> Iterator[None]:
+    """A signal that is ignored, as under `nohup`, stays ignored."""
+
+    def stop(*_: object) -> None:
+        for number in before:  # a closing terminal sends several, which would cut the saving of the files short
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    before = {each: signal.signal(each, stop) for each in _STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN}
+    try:
+        yield
     finally:
-        signal.signal(signal.SIGTERM, on_terminate)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

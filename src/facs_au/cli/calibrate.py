@@ -13,7 +13,9 @@ from facs_au.cli.options import (
     source_options,
 )
 from facs_au.cli.recording import begin
+from facs_au.common.files import refuse_other_archive
 from facs_au.errors import FacsAuError, InputError
+from facs_au.neutral.profile import KIND
 from facs_au.sources import open_source
 from facs_au.sources.source import frames_of
 
@@ -58,6 +60,7 @@ def _from_recording(args: argparse.Namespace) -> None:
         raise InputError(f"a profile's name ends in .npz, and {args.output} does not")
     if not args.output.parent.is_dir():  # said now, and not after the person has sat still
         raise InputError(f"cannot write {args.output}: there is no folder {args.output.parent}")
+    refuse_other_archive(args.output, KIND)
     with open_source(args.input, source_options(args)) as source:
         analyzer, readings = begin(args.input, source, RunOptions(model=args.model, settings=args.settings))
         if source.live:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from facs_au.common.overwriting import EVENTS, PLOT, VIDEO
 from facs_au.errors import InputError
 from facs_au.frame import Camera
 from facs_au.sources import SourceOptions
@@ -16,7 +17,7 @@ from facs_au.sources.presets import Topics
 DATA_HELP = "a CSV manifest, what `facs-au synth` wrote, or the folder of CK+, Bosphorus, DISFA, SEMAINE or GEMEP-FERA"
 INPUT_HELP = "a video, an image, a folder of images, a ROS 1 or ROS 2 bag, an OpenFace CSV, or a camera's number"
 STILLS_HELP = "unrelated images: nothing carries over from one to the next"
-SUFFIXES = {"video": (".mp4", ".mkv", ".mov"), "plot": (".png", ".jpg", ".jpeg", ".webp")}
+EXTRA_KINDS = {"events": EVENTS, "video": VIDEO, "plot": PLOT}
 
 
 class ExtraPaths(NamedTuple):
@@ -32,7 +33,7 @@ class ExtraPaths(NamedTuple):
             raise InputError("-o, --events, --video and --plot each need a file of their own")
         if stills and self.events:
             raise InputError("--events needs frames that follow each other, and --stills says that they do not")
-        for name, suffixes in SUFFIXES.items():
+        for name, suffixes in (("video", VIDEO.suffixes), ("plot", PLOT.suffixes)):
             if (path := getattr(self, name)) and path.suffix.lower() not in suffixes:
                 raise InputError(f"--{name} {path}: the name must end in one of {', '.join(suffixes)}")
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from facs_au.cli import INCOMPLETE, INTERRUPTED
-from facs_au.cli.console import say
+from facs_au.cli.console import explain, say
 from facs_au.cli.options import INPUT_HELP, ExtraPaths, add_run_options, run_options
 from facs_au.cli.recording import process_recording
+from facs_au.common.notices import listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +26,11 @@ def run(args: argparse.Namespace) -> int:
     options = replace(run_options(args), extras=ExtraPaths(args.events, args.video, args.plot))
     outcome = process_recording(args.input, args.output, options, show=True)
     if outcome.stopped_by is not None:
-        interrupted = isinstance(outcome.stopped_by, KeyboardInterrupt)
-        cause = "interrupted" if interrupted else outcome.stopped_by
-        say(f"incomplete: {cause}; the first {outcome.frames} frames are in {outcome.written_to}")
-        return INTERRUPTED if interrupted else INCOMPLETE
+        files = ", ".join(map(str, (outcome.written_to, *outcome.extras)))
+        say(f"incomplete: {explain(outcome.stopped_by)}; the first {outcome.frames} frames are in {files}")
+        return INTERRUPTED if isinstance(outcome.stopped_by, KeyboardInterrupt) else INCOMPLETE
     if outcome.unreadable or not outcome.with_face or sys.stderr.isatty():
         unreadable = f", {outcome.unreadable} unreadable" if outcome.unreadable else ""
-        say(f"{outcome.written_to}: a face in {outcome.with_face} of {outcome.frames} frames{unreadable}")
+        names = f": {listing(outcome.bad_files)}" if outcome.bad_files else ""
+        say(f"{outcome.written_to}: a face in {outcome.with_face} of {outcome.frames} frames{unreadable}{names}")
     return 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from facs_au.cli.console import say
 from facs_au.cli.options import DATA_HELP, add_work_arguments, refuse_overwriting, whole_number
+from facs_au.common.files import refuse_other_archive
 from facs_au.errors import InputError
 from facs_au.model import OPENFACE, OWN_LANDMARKS, Model
 
@@ -34,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
     if not args.output.parent.is_dir() or args.output.is_dir():
         raise InputError(f"cannot write {args.output}: it must be a file in a folder that exists")
     refuse_overwriting(args.output, args.data)
+    refuse_other_archive(args.output, "model")
     start = Model.load(args.start) if args.start else None
     if start and "crop.0.weight" not in start.part("features"):
         raise InputError(f"--start: the model {args.start} has no appearance network")

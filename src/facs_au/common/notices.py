@@ -2,14 +2,17 @@
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Callable, Iterator
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import cv2
 
 log = logging.getLogger("facs_au")
 SHOWN_OF_A_KIND = 3
+NAMED_OF_A_KIND = 20
 Show = Callable[[str, bool], object]  # takes a warning, and whether it is the last of its kind
 
 
@@ -33,7 +36,8 @@ class _Few(logging.Handler):
 
 @contextmanager
 def warnings_to(show: Show) -> Iterator[logging.Handler]:
-    """Pass on the package's warnings, and silence OpenCV's, whose failures reach the user as errors of ours."""
+    """Pass on the package's warnings, and silence OpenCV's and Pillow's: their failures become errors of ours."""
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     handler = _Few(show)
     log.addHandler(handler)
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -42,6 +46,17 @@ def warnings_to(show: Show) -> Iterator[logging.Handler]:
     finally:
         cv2.utils.logging.setLogLevel(level)
         log.removeHandler(handler)
+
+
+def listing(paths: Iterable[Path]) -> str:
+    """Files for a message: some of each suffix by name, and the rest as a count."""
+    by_suffix = defaultdict(list)
+    for path in paths:
+        by_suffix[path.suffix.lower()].append(legible(str(path)))
+    for suffix, names in by_suffix.items():
+        if len(names) > NAMED_OF_A_KIND:
+            names[NAMED_OF_A_KIND:] = [f"{len(names) - NAMED_OF_A_KIND} more {suffix or 'without a suffix'}"]
+    return ", ".join(name for names in by_suffix.values() for name in names)
 
 
 def legible(text: str | bytes) -> str:

@@ -104,7 +104,7 @@ def _on_this_machine(workers: int, start: str, work: Callable[[Item], object], i
         finally:
             sys.modules["__main__"] = script
             for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()  # the pool would wait for the tasks that have begun
+                worker.terminate()  # the pool would wait for the tasks that have begun
 
 
 def _on_cluster(scheduler: str, work: Callable[[Item], object], items: dict[int, Item]) -> Tasks:

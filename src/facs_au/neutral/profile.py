@@ -24,7 +24,8 @@ class NeutralProfile:
 
     def save(self, path: str | Path) -> None:
         arrays = {name: np.array([getattr(sample, name) for sample in self.samples]) for name in STORED_FIELDS}
-        write_archive(Path(path), KIND, FORMAT_VERSION, {"frames": self.frames, "settled": self.settled}, arrays)
+        header = {"frames": self.frames, "settled": self.settled}
+        write_archive(Path(path), KIND, FORMAT_VERSION, header, arrays, private=True)
 
     @classmethod
     def load(cls, path: str | Path) -> "NeutralProfile":

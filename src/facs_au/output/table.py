@@ -26,20 +26,21 @@ _FORMATS = {
     **{f"{side}_au{au:02}": "%.4f" for side in ("left", "right") for au in SIDED_AUS},
     **{f"confidence_au{au:02}": "%.3f" for au in AUS},
     "stamp": "%.6f",
+    "readable": "%d",
 }
 COLUMNS = tuple(_FORMATS)
 HEADER = ",".join(COLUMNS) + "\n"
 # One format operation a row is several times faster than one a cell.
 _ROW = ",".join(_FORMATS.values()) + "\n"
-_WITHOUT_FACE = ("frame", "timestamp", "success", "stamp")
+_WITHOUT_FACE = ("frame", "timestamp", "success", "stamp", "readable")
 _EMPTY_ROW = ",".join(form if name in _WITHOUT_FACE else "" for name, form in _FORMATS.items()) + "\n"
 
 
-def format_rows(frame: int, timestamp: float, stamp: float, faces: Sequence[Face]) -> str:
+def format_rows(frame: int, timestamp: float, stamp: float, faces: Sequence[Face], *, readable: bool = True) -> str:
     """A frame's lines. `timestamp` counts from the first frame, and `stamp` is the source's own time."""
     if not faces:
-        return _EMPTY_ROW % (frame, timestamp, 0, stamp)
-    return "".join(_ROW % (frame, face.id, timestamp, *_cells(face), stamp) for face in faces).replace("nan", "")
+        return _EMPTY_ROW % (frame, timestamp, 0, stamp, readable)
+    return "".join(_ROW % (frame, face.id, timestamp, *_cells(face), stamp, 1) for face in faces).replace("nan", "")
 
 
 def _cells(face: Face) -> tuple[float | str, ...]:

@@ -8,6 +8,9 @@ from typing import cast
 import av
 import numpy as np
 
+from facs_au.common.files import writing
+from facs_au.common.overwriting import MAKER
+
 TIME_BASE = Fraction(1, 1000)
 NOMINAL_FPS = 30
 LONGEST_GAP_S = 60
@@ -17,36 +20,45 @@ CODEC, OPTIONS = (
     if "libx264" in av.codecs_available
     else ("mpeg4", {"b": "4M"})
 )
+# Written in fragments, which are joined at the end: a video that is cut short by a full disk or a crash still plays.
+_FRAGMENTS = {"movflags": "hybrid_fragmented", "frag_duration": "1000000"}
+_FORMATS = {".mp4": ("mp4", _FRAGMENTS), ".mov": ("mov", _FRAGMENTS), ".mkv": ("matroska", {})}
 
 
 class VideoWriter:
-    """PyAV raises what the file system refuses as `OSError`."""
+    """The file is begun with the first picture. name: gives the format and stands in errors, if it is not `path`."""
 
-    def __init__(self, path: Path, width: int, height: int) -> None:
-        self._container = av.open(str(path.absolute()), "w")  # an absolute path cannot be mistaken for a URL
-        stream = self._container.add_stream(CODEC, NOMINAL_FPS, OPTIONS, width=width, height=height)
-        self._stream = cast(av.VideoStream, stream)
+    def __init__(self, path: Path, name: Path | None = None) -> None:
+        self._name = name or path
+        form, options = _FORMATS[self._name.suffix.lower()]
+        # An absolute path cannot be mistaken for a URL.
+        self._container = av.open(str(path.absolute()), "w", form, container_options=dict(options))
+        self._container.metadata["comment"] = MAKER
+        self._stream = cast(av.VideoStream, self._container.add_stream(CODEC, NOMINAL_FPS, OPTIONS))
         self._stream.codec_context.time_base = TIME_BASE
-        self._container.start_encoding()
         self._shown, self._shift = -1, 0
 
     def write(self, time: float, image: np.ndarray) -> None:
         """BGR, at these seconds from the start. After a jump in time, the video just goes on."""
+        if self._shown < 0:
+            self._stream.codec_context.height, self._stream.codec_context.width = image.shape[:2]
         ticks = round(time / TIME_BASE)
         if not 0 < ticks + self._shift - self._shown <= LONGEST_GAP_S / TIME_BASE:
             self._shift = self._shown + round(1 / (NOMINAL_FPS * TIME_BASE)) - ticks
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         picture.pts = self._shown = ticks + self._shift
         picture.time_base = TIME_BASE
-        self._container.mux(self._stream.encode(picture))
+        with writing(self._name):
+            self._container.mux(self._stream.encode(picture))
 
     def close(self) -> None:
-        self._container.mux(self._stream.encode(None))
-        self._container.close()
+        with writing(self._name):
+            self._container.mux(self._stream.encode(None))
+            self._container.close()
 
     def __enter__(self) -> "VideoWriter":
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):  # without `close`, the file is given up
+        with suppress(av.FFmpegError):  # without `close`, the file is given up
             self._container.close()

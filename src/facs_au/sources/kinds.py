@@ -1,11 +1,21 @@
 """Tells the kinds of input apart, without loading any of their readers."""
 
+import re
 from enum import Enum
 from pathlib import Path
 
 from facs_au.errors import InputError
 
-_IMAGE_SUFFIXES = {".avif", ".bmp", ".jfif", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_IMAGE_SUFFIX = re.compile(
+    r"\.(a?png|avifs?|bmp|gif|hei[cf]s?|hif|j2k|jfif|jp2|jpe|jpe?g|mpo|p[bgnp]m|tiff?|webp)", re.IGNORECASE
+)
+_VIDEO_SUFFIX = re.compile(
+    r"\.(3g[2p]|asf|avi|dav|divx|dv|f4v|flv|gif|h?26[45]|hevc|ivf|m[124]v|m2ts?|mjpe?g|mkv|mo[dv]|mp4|mpe?g|m?ts|mxf"
+    r"|nut|og[mv]|qt|rm|rmvb|tod|vob|webm|wmv|wtv|y4m)",
+    re.IGNORECASE,
+)
+# HEIF, AVIF, WebP and TIFF under a name that does not say so. FFmpeg would read only a tile or a page of them.
+_IMAGE_START = re.compile(rb"....ftyp(hei[cx]|mif1|avif)|RIFF....WEBP|II\*\0|MM\0\*", re.DOTALL)
 ROS1_SUFFIXES = (".bag", ".bag.active")
 ROS2_SUFFIXES = (".db3", ".mcap")
 
@@ -20,7 +30,12 @@ class Kind(Enum):
 
 
 def is_image(path: Path) -> bool:
-    return path.suffix.lower() in _IMAGE_SUFFIXES
+    return bool(_IMAGE_SUFFIX.fullmatch(path.suffix))
+
+
+def is_video(path: Path) -> bool:
+    """By its name, for searching a folder. A GIF is both."""
+    return bool(_VIDEO_SUFFIX.fullmatch(path.suffix))
 
 
 def storage_files(folder: Path) -> list[Path]:
@@ -37,11 +52,12 @@ def kind_of(path: Path) -> Kind:
             return Kind.BAG if storage_files(path) else Kind.FOLDER
         if not path.stat().st_size:
             raise InputError(f"{path} is empty" if path.is_file() else f"{path} is not a file or a folder")
-        path.open("rb").close()
+        with path.open("rb") as file:
+            start = file.read(12)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if path.name.endswith(ROS1_SUFFIXES + ROS2_SUFFIXES):
         return Kind.BAG
     if path.suffix.lower() == ".csv":
         return Kind.OPENFACE
-    return Kind.IMAGE if is_image(path) else Kind.VIDEO
+    return Kind.IMAGE if is_image(path) or _IMAGE_START.match(start) else Kind.VIDEO

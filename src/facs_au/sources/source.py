@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from facs_au.frame import Frame
@@ -15,6 +16,7 @@ class Unreadable(NamedTuple):
 
     stamp: float
     reason: str
+    file: Path | None = None  # its name in a folder of images
 
 
 Reading = Frame | Unreadable

@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
 from facs_au.errors import InputError
 from facs_au.frame import MAX_IMAGE_PIXELS, Camera, Frame, check_image_size
 from facs_au.sources.source import Readings, Source, Unreadable
 
-_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
-_STATES_ITS_LENGTH = ("mov", "matroska")  # for most other formats, FFmpeg estimates it
+_STATES_ITS_LENGTH = ("mov", "matroska", "flv", "mxf")  # for most other formats, FFmpeg estimates it
 _LENGTH_SLACK_S = 0.2
 _SIZE_LIMIT = {"max_pixels": str(MAX_IMAGE_PIXELS)}
+_TS_PACKET_BYTES = (188, 192, 204)
+# Before release 19, PyAV refuses a file whose title or other tags are not UTF-8. Since then, it lacks this argument.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
 def open_video(path: Path, camera: Camera | None) -> Source:
     not_a_video = f"{path} is not a video, image or bag, or is damaged or cut off before its index"
     try:
         # An absolute path cannot be mistaken for a URL.
-        container = av.open(str(path.absolute()), options=_SIZE_LIMIT)
+        container = av.open(str(path.absolute()), options=_SIZE_LIMIT, **_ANY_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise InputError(not_a_video) from error
     try:
@@ -73,6 +77,7 @@ def _pictures(
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{path} cannot be read past {end_s:.2f} s: {error.strerror}") from error
     slack_s = max(_LENGTH_SLACK_S, 1.5 / float(stream.guessed_rate or 30))
+    cut |= container.format.name == "mpegts" and all(path.stat().st_size % size for size in _TS_PACKET_BYTES)
     if cut or end_s < _stated_length_s(container, stream) - slack_s:
         raise InputError(f"{path} is cut off at {end_s:.2f} s")
 
@@ -91,5 +96,14 @@ def _upright(picture: av.VideoFrame, reformatter: VideoReformatter, aspect: floa
     if picture.format.name.startswith("gray"):
         layout = "gray" if picture.format.name == "gray" else "gray16le"
     image = reformatter.reformat(picture, width=width, format=layout).to_ndarray()
-    turn = _QUARTER_TURNS.get(round(picture.rotation / 90) % 4)
-    return image if turn is None else cv2.rotate(image, turn)
+    # Unlike `picture.side_data`, this makes no reference cycle, which would keep each picture in memory for long.
+    matrix = SideDataContainer(picture).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    return image if matrix is None else _displayed(image, np.frombuffer(bytes(matrix), np.int32))
+
+
+def _displayed(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Turned and mirrored as a display matrix says, to the nearest quarter turn: (x, y) goes to (ax + cy, bx + dy)."""
+    a, b, _, c, d = matrix[:5].tolist()
+    if abs(b) > abs(a):
+        image, a, d = cv2.transpose(image), c, b
+    return image if a >= 0 and d >= 0 else cv2.flip(image, 0 if a >= 0 else 1 if d >= 0 else -1)

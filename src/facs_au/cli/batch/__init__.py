@@ -10,10 +10,10 @@ from facs_au.cli import FAILED, INCOMPLETE
 from facs_au.cli.batch.folder import Entry, OutputFolder, Status
 from facs_au.cli.batch.inputs import recordings_in
 from facs_au.cli.batch.job import Job, process, recipe_of, state_of
-from facs_au.cli.console import say
+from facs_au.cli.console import explain, say
 from facs_au.cli.options import RunOptions, add_jobs_argument, add_run_options, run_options
-from facs_au.common.parallel import Finished, run_each
-from facs_au.errors import FacsAuError, InputError
+from facs_au.common.parallel import run_each
+from facs_au.errors import InputError
 from facs_au.landmarks.weights import fetch
 from facs_au.model import Model, model_path
 from facs_au.sources.kinds import Kind, kind_of
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    recordings, options = recordings_in(args.inputs), _from_anywhere(run_options(args))
+    recordings, options = recordings_in(args.inputs, args.output), _from_anywhere(run_options(args))
     if options.source.depth and len(recordings) > 1:
         raise InputError("--depth belongs to one recording, and there are several; name them in a batch each")
     Model.load(options.model)  # a bad one is one failure, and not one for each recording
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
                 recording = jobs[task.position].recording
                 for warning in task.warnings:
                     say(f"warning: {recording}: {warning}")
-                report(task.result or _failure(recording, task))
+                report(Entry.failure(recording, explain(task.error)) if task.error else task.result)
     finally:
         folder.write_index()
     tally = ", ".join(f"{counts[status]} {status.value}" for status in Status)
@@ -72,10 +72,6 @@ def run(args: argparse.Namespace) -> int:
     if counts[Status.FAILED] == len(recordings):
         return FAILED
     return INCOMPLETE if counts[Status.FAILED] or counts[Status.INCOMPLETE] else 0
-
-
-def _failure(recording: Path, task: Finished) -> Entry:
-    return Entry.failure(recording, str(task.error) if isinstance(task.error, FacsAuError) else repr(task.error))
 
 
 def _from_anywhere(options: RunOptions) -> RunOptions:

@@ -47,7 +47,8 @@ class Entry(msgspec.Struct, frozen=True):
             return f"failed: {problem}" if recording in problem else f"failed: {recording}: {problem}"
         if self.status is Status.INCOMPLETE:
             return f"incomplete: {problem}; the first {self.frames} frames are in {name}"
-        return f"{recording}: a face in {self.with_face} of {self.frames} frames, in {name}"
+        unreadable = f"; unreadable: {problem}" if problem else ""
+        return f"{recording}: a face in {self.with_face} of {self.frames} frames, in {name}{unreadable}"
 
 
 def _cell(text: bytes, guard: str) -> str:

@@ -7,9 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from facs_au.cli.batch.folder import Entry, OutputFolder, Status
+from facs_au.cli.console import explain
 from facs_au.cli.options import RunOptions
 from facs_au.cli.recording import process_recording
 from facs_au.common.files import revision
+from facs_au.common.notices import listing
 from facs_au.errors import InputError
 from facs_au.model import OPENFACE, model_path
 from facs_au.output.table import HEADER
@@ -65,7 +67,7 @@ def process(job: Job) -> Entry:
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from error
     counts = outcome.frames, outcome.with_face, outcome.unreadable
-    problem = os.fsencode(str(outcome.stopped_by or ""))
+    problem = os.fsencode(explain(outcome.stopped_by) if outcome.stopped_by else listing(outcome.bad_files))
     seal = folder.seal(recording, job.state) if status is Status.DONE else ""
     entry = Entry(bytes(recording), status, os.fsencode(output.name), *counts, problem, seal)
     folder.note(entry)  # here too, since a cluster's workers finish what they hold after the command is stopped
