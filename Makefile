@@ -7,7 +7,7 @@ PYTHON ?= $(firstword $(realpath $(dir $(shell command -v roslaunch || echo /usr
 ROS_PACKAGES := ros-core catkin cmake g++ python3-venv python3-tk rosbash python3-rospy python3-roslz4 python3-tf2-ros \
 	python3-diagnostic-msgs python3-sensor-msgs python3-std-srvs python3-visualization-msgs ros-message-generation \
 	ros-geometry-msgs ros-sensor-msgs ros-std-msgs libgeometry-msgs-dev libsensor-msgs-dev libstd-msgs-dev
-TEST_PACKAGES := git python3-cv-bridge
+TEST_PACKAGES := xauth xvfb git python3-cv-bridge
 
 VENV := scripts/venv.sh $(PYTHON) .venv
 SOURCED := source .catkin/devel/setup.bash &&

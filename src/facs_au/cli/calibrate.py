@@ -1,7 +1,9 @@
-"""`facs-au calibrate`: a neutral profile from a recording, or a call to a running pipeline."""
+"""`facs-au calibrate`: a neutral profile or a face's range from a recording, or a call to a running pipeline."""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from facs_au.cli.console import progress, say
 from facs_au.cli.options import (
@@ -12,10 +14,11 @@ from facs_au.cli.options import (
     refuse_overwriting,
     source_options,
 )
-from facs_au.cli.recording import begin
 from facs_au.common.files import refuse_other_archive
+from facs_au.consumers.face_range import RangeRecording, check_range_path
 from facs_au.errors import FacsAuError, InputError
 from facs_au.neutral.profile import KIND
+from facs_au.offline.analysis import begin, measure, track
 from facs_au.sources import open_source
 from facs_au.sources.source import frames_of
 
@@ -25,33 +28,66 @@ _ACTIONS = {
     "reset": "forget the neutral face and learn it anew",
 }
 _FILE_ACTIONS = {"save": "write the neutral face to a profile", "load": "use a saved profile"}
+_RANGE_HELP = "ask for a few faces, whose fullest then give the robot's full travel; without INPUT, on a running robot"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = (
         "%(prog)s INPUT -o PROFILE.npz [options]\n"
+        "       %(prog)s [INPUT] --range [-o RANGE.yaml] [options]\n"
         "       %(prog)s --capture | --freeze | --reset | --save PROFILE.npz | --load PROFILE.npz"
     )
-    one = parser.add_mutually_exclusive_group(required=True)
+    one = parser.add_mutually_exclusive_group()
     one.add_argument("input", nargs="?", metavar="INPUT", help=f"the person at rest: {INPUT_HELP}")
-    parser.add_argument("-o", "--output", type=Path, metavar="PROFILE.npz", help="the profile to write")
+    parser.add_argument("-o", "--output", type=Path, metavar="PROFILE.npz", help="the profile or range to write")
+    parser.add_argument("--range", action="store_true", help=_RANGE_HELP)
     for action, meaning in _ACTIONS.items():
         one.add_argument(f"--{action}", action="store_true", help=f"running pipeline: {meaning}")
     for action, meaning in _FILE_ACTIONS.items():
         one.add_argument(f"--{action}", type=Path, metavar="PROFILE.npz", help=f"running pipeline: {meaning}")
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
+    parser.set_defaults(misuse=parser.error)
 
 
 def run(args: argparse.Namespace) -> None:
-    if (args.input is None) != (args.output is None):
+    action = next((name for name in (*_ACTIONS, *_FILE_ACTIONS) if getattr(args, name)), None)
+    if args.range and action:
+        args.misuse(f"--range does not go with --{action}")
+    if not (args.range or action or args.input is not None):
+        args.misuse("give INPUT, --range, --capture, --freeze, --reset, --save or --load")
+    if args.range:
+        _range(args)
+    elif (args.input is None) != (args.output is None):
         raise InputError("INPUT and -o PROFILE.npz go together; a running pipeline writes its profile with --save")
-    if args.input is not None:
+    elif action:  # the node has a working directory of its own
+        print(
+            _client(action).calibrate(action, str(getattr(args, action).absolute()) if action in _FILE_ACTIONS else "")
+        )
+    else:
         _from_recording(args)
+
+
+def _range(args: argparse.Namespace) -> None:
+    if args.output:
+        check_range_path(args.output)
+    if args.input is None:
+        print(_client("range without INPUT").calibrate_range(args.output, say))
         return
-    action = next(name for name in (*_ACTIONS, *_FILE_ACTIONS) if getattr(args, name))
-    # The node has a working directory of its own.
-    _call_pipeline(action, str(getattr(args, action).absolute()) if action in _FILE_ACTIONS else "")
+    if not args.output:
+        raise InputError("--range with INPUT needs -o RANGE.yaml")
+    recording, said = RangeRecording(), None
+    with open_source(args.input, source_options(args)) as source:
+        analyzer, readings = begin(args.input, source, RunOptions(model=args.model, settings=args.settings))
+        for frame in measure(analyzer, track(analyzer, readings if source.live else progress(readings, source.count))):
+            recording.add(frame.reading.stamp, [face.intensities for face in frame.faces])
+            if source.live and said != recording.prompt:
+                if (said := recording.prompt) is None:
+                    break
+                say(said)
+    face_range = recording.result()
+    face_range.save(args.output)
+    print(f"{args.output}: {face_range.summary()}")
 
 
 def _from_recording(args: argparse.Namespace) -> None:
@@ -71,12 +107,11 @@ def _from_recording(args: argparse.Namespace) -> None:
     print(f"{args.output}: the neutral face from {profile.frames} frame{'s' * (profile.frames != 1)}; {verdict}")
 
 
-def _call_pipeline(action: str, path: str) -> None:
+def _client(action: str) -> ModuleType:
     try:
-        from facs_au.ros.client import calibrate
+        return import_module("facs_au.ros.client")
     except ImportError as error:
         raise FacsAuError(
             f"--{action} needs ROS and this package's messages ({error}); "
             "source your workspace's devel/setup.bash, or .catkin/devel/setup.bash after `make setup`"
         ) from error
-    print(calibrate(action, path))

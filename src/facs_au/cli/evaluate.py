@@ -17,7 +17,6 @@ from facs_au.cli.options import (
     refuse_overwriting,
     run_options,
 )
-from facs_au.cli.recording import begin
 from facs_au.datasets.labels import DEFAULT_TOPIC, read_labels
 from facs_au.datasets.labels.csv_file import read_csv
 from facs_au.errors import InputError
@@ -25,6 +24,7 @@ from facs_au.evaluation.report import DEFAULT_NAME, ReportFiles, table
 from facs_au.evaluation.summary import summarise
 from facs_au.evaluation.trial import AnswerLog
 from facs_au.frame import Frame
+from facs_au.offline.analysis import begin
 from facs_au.sources import open_source
 
 Value = TypeVar("Value")

@@ -1,23 +1,27 @@
-"""What `facs-au run` can write beside its CSV: the driver's events, the overlay as a video, and a plot."""
+"""What `facs-au run` can write beside its CSV: the driver's events, the overlay, a plot and the aligned faces."""
 
 import io
-from collections.abc import Sequence
-from contextlib import ExitStack
+import math
+import time
+from contextlib import ExitStack, closing
 
 from PIL import ExifTags, Image
 
-from facs_au.analyzer import Face
-from facs_au.cli.options import ExtraPaths
+from facs_au.cli.options import RunOptions
 from facs_au.common.notices import log
 from facs_au.common.overwriting import MAKER
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.episodes import Kind
 from facs_au.frame import Frame
+from facs_au.offline.analysis import Measured
 from facs_au.output import events, overlay
+from facs_au.output.aligned import AlignedFolder
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.plot import Plot
+from facs_au.output.window import Window
 from facs_au.settings import DriverSettings
-from facs_au.sources.source import Reading
+
+LONGEST_PAUSE_S = 1.0
 
 
 class Extras:
@@ -26,7 +30,11 @@ class Extras:
     endings: what finishes each output. They are apart, so that one that fails costs no other.
     """
 
-    def __init__(self, paths: ExtraPaths, settings: DriverSettings, stack: ExitStack) -> None:
+    def __init__(self, options: RunOptions, settings: DriverSettings, stack: ExitStack, *, live: bool) -> None:
+        paths, self._name_expressions = options.extras, "expression" in options.columns
+        self._window = stack.enter_context(closing(Window("facs_au"))) if options.show else None
+        self._aligned = AlignedFolder(options.aligned) if options.aligned else None
+        self._paced, self._shown = not live, (math.inf, 0.0)  # the last picture's stamp, and when it was due
         self.files = {name: stack.enter_context(GrowingFile(path)) for name, path in paths._asdict().items() if path}
         self.endings = [self._end_events, self._end_plot]
         self._monitor = DriverMonitor(settings) if paths.events else None
@@ -40,7 +48,8 @@ class Extras:
             self._video = stack.enter_context(VideoWriter(self.files["video"].written_to, paths.video))
             self.endings.append(self._video.close)
 
-    def add(self, reading: Reading, faces: Sequence[Face]) -> None:
+    def add(self, measured: Measured) -> None:
+        reading, faces = measured.reading, measured.faces
         header = events.HEADER if self._first_stamp is None else ""
         self._first_stamp = reading.stamp if self._first_stamp is None else self._first_stamp
         tracks, intensities, state = [face.track for face in faces], [face.intensities for face in faces], None
@@ -52,9 +61,25 @@ class Extras:
                     log.warning("the driver monitor is degraded: %s", event.reason)
         if self._plot:
             self._plot.add(reading.stamp - self._first_stamp, intensities[0] if faces else None)
-        if self._video:
-            picture = overlay.draw_overlay(reading if isinstance(reading, Frame) else None, tracks, intensities, state)
-            self._video.write(reading.stamp - self._first_stamp, picture)
+        frame = reading if isinstance(reading, Frame) else None
+        if self._aligned and frame:
+            self._aligned.add(measured.number, frame, tracks)
+        if self._video or self._window:
+            picture = overlay.draw_overlay(frame, tracks, intensities, state, expressions=self._name_expressions)
+            if self._video:
+                self._video.write(measured.timestamp, picture)
+            if self._window:
+                self._wait_for(reading.stamp)
+                if not self._window.show(picture):
+                    raise KeyboardInterrupt
+
+    def _wait_for(self, stamp: float) -> None:
+        """A recording is shown at its own pace, and a camera's picture at once."""
+        before, due = self._shown
+        now = time.monotonic()
+        due = max(due + min(max(stamp - before, 0), LONGEST_PAUSE_S), now) if self._paced else now
+        time.sleep(due - now)
+        self._shown = stamp, due
 
     def _end_events(self) -> None:
         if self._monitor:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from facs_au.common.overwriting import EVENTS, PLOT, VIDEO
 from facs_au.errors import InputError
 from facs_au.frame import Camera
+from facs_au.offline.analysis import AnalysisOptions
+from facs_au.output.columns import COLUMN_GROUPS
 from facs_au.sources import SourceOptions
 from facs_au.sources.opening import FOLDER_FPS
 from facs_au.sources.presets import Topics
@@ -39,14 +41,21 @@ class ExtraPaths(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    source: SourceOptions = field(default_factory=SourceOptions)
-    model: str | Path | None = None
+class RunOptions(AnalysisOptions):
     settings: Path | None = None
-    neutral: Path | None = None  # an image or a profile
-    stills: bool = False
     openface_csv: bool = False
+    columns: tuple[str, ...] = ()  # of `COLUMN_GROUPS`
     extras: ExtraPaths = field(default_factory=ExtraPaths)
+    aligned: Path | None = None
+    show: bool = False
+
+    def __post_init__(self) -> None:
+        if self.openface_csv and self.columns:
+            raise InputError(f"--openface-csv has exactly OpenFace's columns, so not those of {_flag(self.columns[0])}")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +64,8 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
     add("--stills", action="store_true", help=STILLS_HELP)
     add("--openface-csv", action="store_true", help="exactly OpenFace's columns, with 0 for what is unknown")
+    for name, group in COLUMN_GROUPS.items():
+        add(_flag(name), action="store_true", help=f"add columns: {group.meaning}")
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
@@ -67,6 +78,7 @@ def run_options(args: argparse.Namespace) -> RunOptions:
         neutral=args.neutral,
         stills=args.stills,
         openface_csv=args.openface_csv,
+        columns=tuple(name for name in COLUMN_GROUPS if getattr(args, name)),
     )
 
 

@@ -3,24 +3,19 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facs_au.analyzer import Analyzer
 from facs_au.cli.console import progress
 from facs_au.cli.options import EXTRA_KINDS, RunOptions, refuse_overwriting
-from facs_au.common.notices import log
 from facs_au.common.overwriting import OPENFACE_TABLE, TABLE, refuse_other_kind
-from facs_au.errors import InputError
-from facs_au.frame import Frame
-from facs_au.model import OPENFACE
+from facs_au.offline.analysis import Measured, begin, measure, track
+from facs_au.output.columns import COLUMN_GROUPS
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
-from facs_au.output.table import HEADER, format_rows
-from facs_au.sources import Source, SourceOptions, Unreadable, open_source
-from facs_au.sources.kinds import is_image
-from facs_au.sources.source import Reading
+from facs_au.output.summary import RecordingSummary
+from facs_au.output.table import header_with
+from facs_au.sources import Unreadable, open_source
 
 if TYPE_CHECKING:
     from facs_au.cli.extras import Extras
@@ -35,10 +30,11 @@ class Outcome:
     unreadable: int = 0
     bad_files: list[Path] = field(default_factory=list)  # the unreadable images of a folder
     stopped_by: BaseException | None = None  # None when the run is complete
+    summary: RecordingSummary | None = None
 
 
-def process_recording(location: str | Path, output: Path, options: RunOptions, *, show: bool = False) -> Outcome:
-    """Write the recording's CSV, with a progress bar if `show`.
+def process_recording(location: str | Path, output: Path, options: RunOptions, *, in_batch: bool = False) -> Outcome:
+    """Write the recording's CSV. in_batch: with a summary of the faces, and without a progress bar.
 
     A failure before the first row raises and leaves no file. After it, the outcome names the cause.
     """
@@ -46,12 +42,14 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
     with open_source(location, options.source) as source, GrowingFile(output) as file, ExitStack() as stack:
         analyzer, readings = begin(location, source, options)
         outcome, extras = Outcome(file.written_to), None
-        if any(options.extras):
+        outcome.summary = RecordingSummary(stills=options.stills) if in_batch else None
+        if any(options.extras) or options.aligned or options.show:
             from facs_au.cli.extras import Extras  # a plain run starts sooner without the monitor and the pictures
 
-            extras = Extras(options.extras, analyzer.settings.driver, stack)
+            extras = Extras(options, analyzer.settings.driver, stack, live=source.live)
         with _noting_failure(outcome):
-            _write(progress(readings, source.count) if show else readings, analyzer, file, extras, outcome, options)
+            tracked = track(analyzer, readings if in_batch else progress(readings, source.count))
+            _write(measure(analyzer, tracked), file, extras, outcome, options)
         if source.live and isinstance(outcome.stopped_by, KeyboardInterrupt):  # a camera has no other end
             outcome.stopped_by = None
         for ending in extras.endings if extras else ():
@@ -83,72 +81,21 @@ def _noting_failure(outcome: Outcome) -> Iterator[None]:
         outcome.stopped_by = outcome.stopped_by or cause
 
 
-def begin(location: str | Path, source: Source, options: RunOptions) -> tuple[Analyzer, Iterator[Reading]]:
-    """The Analyzer for an open recording, and all its readings."""
-    leading = _up_to_first_frame(source.readings, location)
-    if isinstance(leading[-1], Frame) and leading[-1].faces is not None:
-        options = replace(options, model=options.model or OPENFACE)
-    return _analyzer(Path(location), options, leading[-1]), chain(leading, source.readings)
-
-
 def _write(
-    readings: Iterable[Reading],
-    analyzer: Analyzer,
-    file: GrowingFile,
-    extras: "Extras | None",
-    outcome: Outcome,
-    options: RunOptions,
+    frames: Iterable[Measured], file: GrowingFile, extras: "Extras | None", outcome: Outcome, options: RunOptions
 ) -> None:
-    start, header = 0.0, OPENFACE_HEADER if options.openface_csv else HEADER
-    for number, reading in enumerate(readings, 1):
-        if number == 1:
-            start = reading.stamp
-        if isinstance(reading, Unreadable):
-            log.warning("frame %d is skipped: %s", number, reading.reason)
-            outcome.unreadable += 1
-            outcome.bad_files += [reading.file] if reading.file else []
-            faces = []
-        else:
-            faces = analyzer.process_frame(reading)
-        rows = format_rows(number, reading.stamp - start, reading.stamp, faces, readable=isinstance(reading, Frame))
+    groups = [COLUMN_GROUPS[name] for name in options.columns]
+    header = OPENFACE_HEADER if options.openface_csv else header_with(groups)
+    for frame in frames:
+        reading, rows = frame.reading, frame.rows(groups)
         file.write(header + (in_openface_form(rows) if options.openface_csv else rows))
         header = ""
-        outcome.frames = number
-        outcome.with_face += bool(faces)
+        outcome.frames = frame.number
+        outcome.with_face += bool(frame.faces)
+        if isinstance(reading, Unreadable):
+            outcome.unreadable += 1
+            outcome.bad_files += [reading.file] if reading.file else []
+        if outcome.summary:
+            outcome.summary.add(reading.stamp, frame.faces)
         if extras:
-            extras.add(reading, faces)
-
-
-def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:
-    """Read ahead, so that an input of which nothing can be read is an error and not a table of empty rows."""
-    unreadable: list[Unreadable] = []
-    for reading in readings:
-        if isinstance(reading, Frame):
-            return [*unreadable, reading]
-        unreadable.append(reading)
-    raise InputError(unreadable[0].reason if unreadable else f"there are no frames in {location}")
-
-
-def _analyzer(location: Path, options: RunOptions, first: Reading) -> Analyzer:
-    neutral = options.neutral
-    if neutral is None or not is_image(neutral):
-        return Analyzer(options.model, options.settings, neutral=neutral, stills=options.stills)
-    frame = _neutral_frame(neutral, location, options.source, first)
-    analyzer = Analyzer(options.model, options.settings, stills=options.stills)
-    try:
-        analyzer.calibrate(frame)
-    except InputError as error:
-        raise InputError(f"--neutral {neutral}: {error}") from error
-    return analyzer
-
-
-def _neutral_frame(image: Path, location: Path, options: SourceOptions, first: Reading) -> Frame:
-    from facs_au.sources.images import depth_files, read_frame
-
-    depth = None
-    if options.depth and location.is_dir() and image.is_file() and image.parent.samefile(location):
-        depth = depth_files(options.depth).get(image.stem)
-    frame = read_frame(image, 0.0, options.camera, depth)
-    if isinstance(first, Frame) and first.image.shape[:2] == frame.image.shape[:2]:
-        return replace(frame, camera=first.camera)  # a bag brings its own
-    return frame
+            extras.add(frame)

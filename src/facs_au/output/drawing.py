@@ -7,7 +7,8 @@ from facs_au.aus import ACTION_UNITS
 
 Colour = tuple[int, int, int]
 
-BACKGROUND, TROUGH, FAINT, INK = (34, 29, 26), (62, 54, 50), (150, 142, 138), (240, 238, 236)
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+BACKGROUND, TROUGH, FAINT, INK = (34, 29, 26), (62, 54, 50), (184, 176, 172), (240, 238, 236)
 _OF_REGION = {"brows": (90, 190, 250), "eyes": (245, 190, 90), "mouth": (140, 215, 120)}
 AU_COLOURS = {unit.number: _OF_REGION[unit.region] for unit in ACTION_UNITS}
 AU_LABELS = {unit.number: f"AU{unit.number:02} {unit.name}" for unit in ACTION_UNITS}
@@ -24,5 +25,5 @@ def fill(image: np.ndarray, x: int, y: int, width: int, height: int, colour: Col
         cv2.rectangle(image, (x, y, width, height), colour, cv2.FILLED)
 
 
-def write(image: np.ndarray, text: str, x: int, baseline: int, colour: Colour = INK, scale: float = 0.42) -> None:
-    cv2.putText(image, text, (x, baseline), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 1, cv2.LINE_AA)
+def write(image: np.ndarray, text: str, x: int, baseline: int, colour: Colour = INK, scale: float = 0.45) -> None:
+    cv2.putText(image, text, (x, baseline), FONT, scale, colour, 1, cv2.LINE_AA)

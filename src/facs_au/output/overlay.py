@@ -10,15 +10,28 @@ from facs_au.aus import AUS
 from facs_au.common.imaging import to_rgb
 from facs_au.consumers.driver import DriverState
 from facs_au.consumers.drowsiness import Level
+from facs_au.consumers.expression import expression
 from facs_au.consumers.signals import EYES, NOSE_TIP, face_axes, visible_gazes, weight
 from facs_au.frame import Frame
-from facs_au.output.drawing import AU_COLOURS, AU_LABELS, FAINT, INK, TROUGH, Colour, canvas, fill, write
+from facs_au.output.drawing import (
+    AU_COLOURS,
+    AU_LABELS,
+    BACKGROUND,
+    FAINT,
+    FONT,
+    INK,
+    TROUGH,
+    Colour,
+    canvas,
+    fill,
+    write,
+)
 from facs_au.results import Intensities, Landmarks
 
 WIDTH, HEIGHT = 960, 480  # whatever the camera's size, so that a video's never changes
 PICTURE_WIDTH = 640
 ROW, BAR, BANNER = 18, 90, 48
-SUBPIXEL_BITS = 4
+SUBPIXEL_BITS, LABEL_SCALE = 4, 0.55
 OUTLINES = [np.r_[0:17], np.r_[17:22], np.r_[22:27], np.r_[27:31], np.r_[31:36]]  # jaw, brows and nose
 OUTLINES += [np.r_[ring, ring[0]] for ring in (*EYES, np.r_[48:60], np.r_[60:68])]
 MESH, OTHERS, GAZE = (190, 255, 190), FAINT, (80, 230, 255)
@@ -37,14 +50,21 @@ def draw_overlay(
     tracks: Sequence[Landmarks],
     intensities: Sequence[Intensities],
     driver: DriverState | None = None,
+    *,
+    expressions: bool = False,
 ) -> np.ndarray:
-    """(HEIGHT, WIDTH, 3) BGR. The bars are the driver's if there is a state, and else the largest face's."""
+    """(HEIGHT, WIDTH, 3) BGR. The bars are the driver's if there is a state, and else the largest face's.
+
+    expressions: name each face's expression beside its id.
+    """
     image = canvas(WIDTH, HEIGHT)
     chosen = next((face for face in intensities if driver is None or face.id == driver.face_id), None)
     if frame is not None and frame.faces is None:  # another program's landmarks come without an image
         picture, zoom = _fitted(frame)
         for track, face in zip(tracks, intensities, strict=True):
-            _draw_face(picture, (track.pixels + 0.5) * zoom - 0.5, track, face, MESH if face is chosen else OTHERS)
+            points, colour = (track.pixels + 0.5) * zoom - 0.5, MESH if face is chosen else OTHERS
+            _draw_face(picture, points, track, face, colour)
+            _draw_label(picture, points, f"face {track.id} {expression(face).name if expressions else ''}", colour)
         height, width = picture.shape[:2]
         top, left = (HEIGHT - height) // 2, (PICTURE_WIDTH - width) // 2
         image[top : top + height, left : left + width] = picture
@@ -78,7 +98,15 @@ def _draw_face(picture: np.ndarray, points: np.ndarray, track: Landmarks, face: 
         ray(points[NOSE_TIP], axis, ink, 2)
     for side, gaze in visible_gazes(track, face).items():
         ray(points[EYES[side == "left"]].mean(0), gaze, GAZE, 1)
-    write(picture, f"face {track.id}", round(points[:, 0].min()), round(points[:, 1].max()) + 16, colour)
+
+
+def _draw_label(picture: np.ndarray, points: np.ndarray, text: str, colour: Colour) -> None:
+    """Under the face, on a dark ground and within the picture, so that it can be read whatever is filmed."""
+    (width, height), _ = cv2.getTextSize(text.strip(), FONT, LABEL_SCALE, 1)
+    left = max(min(round(points[:, 0].min()), picture.shape[1] - width - 8), 0)
+    top = min(round(points[:, 1].max()) + 6, picture.shape[0] - height - 10)
+    fill(picture, left, top, width + 8, height + 10, BACKGROUND)
+    write(picture, text, left + 4, top + height + 3, colour, LABEL_SCALE)
 
 
 def _draw_bars(image: np.ndarray, face: Intensities | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from facs_au.analyzer import Face
 from facs_au.aus import AUS, SIDED_AUS
+from facs_au.output.columns import ColumnGroup
 
 _POINTS = range(68)
 # Our own columns have no capital "AU" and no _r or _c, by which tools made for OpenFace pick its columns.
@@ -31,16 +32,34 @@ _FORMATS = {
 COLUMNS = tuple(_FORMATS)
 HEADER = ",".join(COLUMNS) + "\n"
 # One format operation a row is several times faster than one a cell.
-_ROW = ",".join(_FORMATS.values()) + "\n"
+_ROW = ",".join(_FORMATS.values())
 _WITHOUT_FACE = ("frame", "timestamp", "success", "stamp", "readable")
-_EMPTY_ROW = ",".join(form if name in _WITHOUT_FACE else "" for name, form in _FORMATS.items()) + "\n"
+_EMPTY_ROW = ",".join(form if name in _WITHOUT_FACE else "" for name, form in _FORMATS.items())
 
 
-def format_rows(frame: int, timestamp: float, stamp: float, faces: Sequence[Face], *, readable: bool = True) -> str:
+def header_with(groups: Sequence[ColumnGroup]) -> str:
+    return ",".join([*COLUMNS, *(name for group in groups for name in group.formats)]) + "\n"
+
+
+def format_rows(
+    frame: int,
+    timestamp: float,
+    stamp: float,
+    faces: Sequence[Face],
+    groups: Sequence[ColumnGroup] = (),
+    *,
+    readable: bool = True,
+) -> str:
     """A frame's lines. `timestamp` counts from the first frame, and `stamp` is the source's own time."""
     if not faces:
-        return _EMPTY_ROW % (frame, timestamp, 0, stamp, readable)
-    return "".join(_ROW % (frame, face.id, timestamp, *_cells(face), stamp, 1) for face in faces).replace("nan", "")
+        blanks = "," * sum(len(group.formats) for group in groups)
+        return f"{_EMPTY_ROW % (frame, timestamp, 0, stamp, readable)}{blanks}\n"
+    rows = ([_ROW % (frame, face.id, timestamp, *_cells(face), stamp, 1), *_optional(face, groups)] for face in faces)
+    return "".join(",".join(row) + "\n" for row in rows).replace("nan", "")
+
+
+def _optional(face: Face, groups: Sequence[ColumnGroup]) -> list[str]:
+    return [",".join(group.formats.values()) % tuple(group.cells(face)) for group in groups]
 
 
 def _cells(face: Face) -> tuple[float | str, ...]:

@@ -22,7 +22,7 @@ from facs_au.sources.kinds import Kind, kind_of
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="a recording as for `run`, or a folder of videos and bags")
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the CSVs and their index.csv")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the CSVs, index.csv and summary.csv")
     add("--force", action="store_true", help="also redo what is done")
     where = parser.add_mutually_exclusive_group()
     add_jobs_argument(where)
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
                     say(f"warning: {recording}: {warning}")
                 report(Entry.failure(recording, explain(task.error)) if task.error else task.result)
     finally:
-        folder.write_index()
+        folder.write_tables()
     tally = ", ".join(f"{counts[status]} {status.value}" for status in Status)
     say(f"{tally}, {skipped} skipped as done before; see {folder.index}")
     if counts[Status.FAILED] == len(recordings):

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import os
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -12,9 +13,12 @@ import msgspec
 
 from facs_au.common.files import replacing, revision
 from facs_au.common.notices import legible
+from facs_au.common.overwriting import OutputKind, refuse_other_kind
 from facs_au.errors import InputError
+from facs_au.output.summary import SUMMARY_COLUMNS
 
 MAX_STEM_BYTES = 160  # file systems allow a name 255
+SUMMARY = OutputKind("a batch's summary", (), rb"\Ainput,csv,status,face_id,")
 INDEX_COLUMNS = ("input", "csv", "status", "frames", "with_face", "unreadable", "problem")
 
 
@@ -35,6 +39,7 @@ class Entry(msgspec.Struct, frozen=True):
     unreadable: int = 0
     problem: bytes = b""
     seal: str = ""  # of what the CSV was made from, and of the CSV itself
+    faces: list[list[str]] = []  # its rows of the summary
 
     @classmethod
     def failure(cls, recording: Path, problem: str) -> "Entry":
@@ -66,6 +71,7 @@ class OutputFolder:
         try:
             if folder.index.exists() and not folder._notes.is_dir():
                 raise InputError(f"{folder.index} is not from a batch, and would be overwritten; choose another folder")
+            refuse_other_kind(folder.summary, SUMMARY)
             folder._notes.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
@@ -74,6 +80,10 @@ class OutputFolder:
     @property
     def index(self) -> Path:
         return self.path / "index.csv"
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.csv"
 
     @property
     def _notes(self) -> Path:
@@ -104,16 +114,21 @@ class OutputFolder:
         with replacing(self._notes / f"{_key(Path(os.fsdecode(entry.recording)))}.json") as path:
             path.write_bytes(msgspec.json.encode(entry))
 
-    def write_index(self) -> None:
-        """A row for each recording that any batch into this folder has dealt with."""
+    def write_tables(self) -> None:
+        """A row for each recording that any batch into this folder has dealt with, and one for each of its faces."""
         entries = sorted(filter(None, map(_read, self._notes.glob("[!.]*.json"))), key=lambda entry: entry.recording)
-        with replacing(self.index) as path, path.open("w", encoding="utf-8", newline="") as file:
-            table = csv.writer(file)
-            table.writerow(INDEX_COLUMNS)
-            for each in entries:
-                names = legible(each.recording), _cell(each.csv, "./")
-                counts = each.frames, each.with_face, each.unreadable
-                table.writerow((*names, each.status.value, *counts, _cell(each.problem, "'")))
+        recordings, faces = [], []
+        for each in entries:
+            names = legible(each.recording), _cell(each.csv, "./"), each.status.value
+            recordings.append((*names, each.frames, each.with_face, each.unreadable, _cell(each.problem, "'")))
+            faces += [(*names, *row) for row in each.faces if len(row) == len(SUMMARY_COLUMNS)]
+        _write_table(self.index, [INDEX_COLUMNS, *recordings])
+        _write_table(self.summary, [(*INDEX_COLUMNS[:3], *SUMMARY_COLUMNS), *faces])
+
+
+def _write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
 
 
 def _key(recording: Path) -> str:

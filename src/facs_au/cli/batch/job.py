@@ -14,6 +14,7 @@ from facs_au.common.files import revision
 from facs_au.common.notices import listing
 from facs_au.errors import InputError
 from facs_au.model import OPENFACE, model_path
+from facs_au.output.summary import SUMMARY_COLUMNS
 from facs_au.output.table import HEADER
 from facs_au.settings import load_settings
 
@@ -35,7 +36,7 @@ def recipe_of(options: RunOptions) -> str:
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
     rest = replace(options, model=None, settings=None, neutral=None)
-    return revision([], version("facs_au"), HEADER, contents, load_settings(options.settings), rest)
+    return revision([], version("facs_au"), HEADER, SUMMARY_COLUMNS, contents, load_settings(options.settings), rest)
 
 
 def state_of(recording: Path, recipe: str, options: RunOptions) -> str:
@@ -55,7 +56,7 @@ def process(job: Job) -> Entry:
     if state_of(recording, recipe_of(job.options), job.options) != job.state:
         raise InputError("it changed since the batch began, or the worker has another model, settings or release")
     folder.clear_scratch(recording)
-    outcome = process_recording(recording, folder.new_scratch(recording), job.options)
+    outcome = process_recording(recording, folder.new_scratch(recording), job.options, in_batch=True)
     if isinstance(outcome.stopped_by, KeyboardInterrupt):
         raise outcome.stopped_by
     status = Status.INCOMPLETE if outcome.stopped_by else Status.DONE
@@ -69,6 +70,7 @@ def process(job: Job) -> Entry:
     counts = outcome.frames, outcome.with_face, outcome.unreadable
     problem = os.fsencode(explain(outcome.stopped_by) if outcome.stopped_by else listing(outcome.bad_files))
     seal = folder.seal(recording, job.state) if status is Status.DONE else ""
-    entry = Entry(bytes(recording), status, os.fsencode(output.name), *counts, problem, seal)
+    faces = outcome.summary.rows() if outcome.summary else []
+    entry = Entry(bytes(recording), status, os.fsencode(output.name), *counts, problem, seal, faces)
     folder.note(entry)  # here too, since a cluster's workers finish what they hold after the command is stopped
     return entry
