@@ -5,7 +5,7 @@
   <arg name="depth" default="" doc="the depth topic, registered to rgb, or none"/>
   <arg name="camera_info" default="" doc="the camera_info topic of rgb, or none"/>
   <arg name="bag" default="" doc="a ROS 1 or ROS 2 bag to play in place of a camera; the launch ends with it"/>
-  <arg name="video" default="" doc="a video, or a folder of images, to play likewise"/>
+  <arg name="video" default="" doc="a video or a folder of images to play likewise, or a webcam's number"/>
   <arg name="speed" default="" doc="of playing: 1 if not given, and 0 for as fast as the nodes can work"/>
   <arg name="model" default="" doc="a model file, or a bundled model's name"/>
   <arg name="settings" default="" doc="a YAML file with changes to config/default.yaml"/>
@@ -14,16 +14,19 @@
   <arg name="landmarks" default="" doc="mediapipe if not given, or openface to take OpenFace's in place of images"/>
   <arg name="openface" default="" doc="its topic, openface2/faces if not given, or the CSV that it is writing"/>
   <arg name="single_process" default="false" doc="run all stages in one node, for small boards"/>
-  <arg name="view" default="false" doc="open the overlay in a window"/>
+  <arg name="view" default="$(eval str(video).isdecimal())" doc="open the overlay in a window; true for a webcam"/>
+  <arg name="expression" default="" doc="true to publish the prototypical expression that the AUs form"/>
   <arg name="hri" default="" doc="true to publish the ROS4HRI topics too, with your own hri_msgs"/>
   <arg name="map" default="" doc="for robot_face.launch"/>
+  <arg name="range" default="" doc="for robot_face.launch"/>
   <arg name="last_topic" default="au_activation" doc="for launch files that add a node: the topic that paces a recording"/>
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
     "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"
     "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
     "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
-    "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)" "map=$(arg map)"'/>
+    "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)" "map=$(arg map)"
+    "expression=$(arg expression)" "range=$(arg range)"'/>
   <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>
   <arg name="live" value="$(eval bag == '' and video == '')"/>
 

@@ -1,6 +1,7 @@
 <launch>
   <!-- The pipeline and the robot face. Takes every argument of pipeline.launch too. -->
   <arg name="map" default="" doc="a YAML map from AUs to joints; config/robot_face.yaml if not given"/>
+  <arg name="range" default="" doc="how far the person's face moves, from facs-au calibrate --range"/>
   <arg name="joints" default="joint_states" doc="the topic for the joints' positions"/>
   <arg name="rviz" default="false" doc="show the example head in RViz"/>
 

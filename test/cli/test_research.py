@@ -119,7 +119,7 @@ def test_a_camera_is_guided_through_the_faces_and_then_let_go(command, clip, mon
     ("arguments", "status", "cause"),
     [
         ("run take", 2, "-o/--output, or --show"),
-        ("run take --show", 1, "a window needs"),
+        ("run take --show", 1, "--show needs"),
         ("run take -o a.csv --openface-csv --eye-landmarks", 1, "not those of --eye-landmarks"),
         ("calibrate", 2, "give INPUT"),
         ("calibrate --range --reset", 2, "does not go with"),

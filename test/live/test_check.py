@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
         ("model=notes.txt", "notes.txt"),
         ("settings=missing.yaml", "missing.yaml"),
         ("neutral=notes.txt", "notes.txt"),
+        ("range=notes.txt", "notes.txt is not a face range"),
         ("camera=kinect3", "kinect2"),
         ("rgb=none", "not rgb"),
         ("depth=/camera,depth", "/camera,depth"),

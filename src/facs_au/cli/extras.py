@@ -32,7 +32,7 @@ class Extras:
 
     def __init__(self, options: RunOptions, settings: DriverSettings, stack: ExitStack, *, live: bool) -> None:
         paths, self._name_expressions = options.extras, "expression" in options.columns
-        self._window = stack.enter_context(closing(Window("facs_au"))) if options.show else None
+        self._window = stack.enter_context(closing(Window("facs_au", "--show"))) if options.show else None
         self._aligned = AlignedFolder(options.aligned) if options.aligned else None
         self._paced, self._shown = not live, (math.inf, 0.0)  # the last picture's stamp, and when it was due
         self.files = {name: stack.enter_context(GrowingFile(path)) for name, path in paths._asdict().items() if path}

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from facs_au.analyzer import Analyzer
+from facs_au.consumers.face_range import FaceRange
 from facs_au.consumers.joint_map import load_joint_map
 from facs_au.errors import FacsAuError, InputError
 from facs_au.frame import Frame
@@ -45,9 +46,11 @@ def tried_options(arguments: dict[str, str]) -> Options:
             raise InputError(f"openface is a topic or a file that ends in .csv, not {options.openface!r}")
         options.camera_topics()
     if options.hri:
-        require_hri_msgs()
+        require_hri_msgs(options)
     if options.map:
         load_joint_map(options.map)
+    if options.range:
+        FaceRange.load(options.range)
     if options.aus != "":
         make_estimator(options)
     model = options.load_model()

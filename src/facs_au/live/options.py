@@ -49,8 +49,10 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     landmarks: str = OWN_LANDMARKS
     openface: str = ""
     hri: bool = False
+    expression: bool = False
     last_topic: str = ""
     map: str = ""
+    range: str = ""
 
     def __post_init__(self) -> None:
         if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
@@ -105,7 +107,8 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def with_absolute_paths(self) -> "Options":
         """For nodes, whose working directory is not the user's. What is no file, as a bundled model's name, stays."""
-        paths = {name: getattr(self, name) for name in ("bag", "video", "model", "settings", "neutral", "map")}
+        names = "bag", "video", "model", "settings", "neutral", "map", "range"
+        paths = {name: getattr(self, name) for name in names}
         found = {name: Path(text).expanduser() for name, text in paths.items() if text}
         absolute = {name: str(path.absolute()) for name, path in found.items() if path.exists()}
         if self.follows_csv:

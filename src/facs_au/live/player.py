@@ -59,7 +59,7 @@ class Player:
         log.addHandler(_Warnings(node))
         self._node, self._last = node, last and node.resolve(last)
         self._source = open_recording(options)
-        self._speed = options.speed
+        self._speed = 0 if self._source.live else options.speed  # a camera keeps its own pace
         self._on_the_way: deque[int] = deque()
         self._receipt = threading.Condition()
         self._receipts: Link | None = None

@@ -7,17 +7,17 @@ from facs_au.errors import InputError
 
 
 class Window:
-    """Used from one thread. The user closes it with its button, Escape or Q."""
+    """Used from one thread. The user closes it with its button, Escape or Q. option: what asked for it."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, option: str) -> None:
         try:
             import tkinter
         except ImportError as error:
-            raise InputError("a window needs Python's tkinter, which Debian and Ubuntu call python3-tk") from error
+            raise InputError(f"{option} needs Python's tkinter, which Debian and Ubuntu call python3-tk") from error
         try:
             self._root = tkinter.Tk()
         except tkinter.TclError as error:
-            raise InputError(f"a window needs a display ({error})") from error
+            raise InputError(f"{option} needs a display ({error})") from error
         self._root.title(title)
         self._root.resizable(False, False)
         self._picture = tkinter.PhotoImage(master=self._root)

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from facs_au.consumers.signals import SELLION, face_axes, gaze_axes
+from facs_au.frame import ImageHeader
 from facs_au.live.node import Node
 from facs_au.live.options import Options
 from facs_au.live.streams import LANDMARKS, Moment
@@ -26,27 +27,36 @@ def face_name(node: Node, face_id: int) -> str:
     return re.sub(r"\W", "_", f"{node.namespace.lstrip('/')}f{face_id}")
 
 
+def in_ros_time(header: ImageHeader, options: Options, node: Node) -> ImageHeader:
+    """For TF, markers and joints. A file's own stamps are far from the robot's other frames, and begin again with
+    each launch, so TF would neither connect nor accept them.
+    """
+    return header._replace(stamp_ns=node.now_ns()) if options.recording else header
+
+
 class FramesStep:
     needs = (LANDMARKS,)
     gives = ()
 
     def __init__(self, options: Options, node: Node) -> None:
-        self._node = node
+        self._options, self._node = options, node
         self._tf = node.publisher("/tf", "tf2_msgs/TFMessage", 100)
         self._markers = node.publisher("face_markers", "visualization_msgs/MarkerArray", 2)
 
     def process(self, moment: Moment) -> None:
+        header = in_ros_time(moment.header, self._options, self._node)
+
         def for_faces(make: Callable[[Landmarks, str], Iterator[Fields]]) -> list[Fields]:
             parts = (part for face in moment[LANDMARKS] for part in make(face, face_name(self._node, face.id)))
-            return [{"header": moment.header, **part} for part in parts]
+            return [{"header": header, **part} for part in parts]
 
         if moment[LANDMARKS] and self._tf.connections:
-            if moment.header.frame_id:
+            if header.frame_id:
                 self._tf.publish({"transforms": for_faces(_transforms)})
             else:
                 self._node.warn("the images have no frame_id, so the faces get no TF frames")
         if self._markers.connections:
-            self._markers.publish({"markers": [{"header": moment.header, "action": DELETEALL}, *for_faces(_markers)]})
+            self._markers.publish({"markers": [{"header": header, "action": DELETEALL}, *for_faces(_markers)]})
 
 
 def _transforms(face: Landmarks, name: str) -> Iterator[Fields]:

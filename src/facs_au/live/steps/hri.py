@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from facs_au.common.imaging import Box, cut_out
+from facs_au.consumers.expression import Expression, expression
 from facs_au.consumers.signals import EYES, weight
 from facs_au.errors import SettingsError
 from facs_au.frame import Frame, ImageHeader
@@ -27,11 +28,25 @@ FACE_TOPICS = {
     "landmarks": "hri_msgs/FacialLandmarks",
     "facs": "hri_msgs/FacialActionUnits",
 }
+# Ours, and the constants of hri_msgs/Expression. Those are sent as they are, since ROS 1 keeps their quotation marks.
+EXPRESSION_CONSTANTS = {
+    "neutral": "NEUTRAL",
+    "happiness": "HAPPY",
+    "sadness": "SAD",
+    "surprise": "SURPRISED",
+    "fear": "SCARED",
+    "anger": "ANGRY",
+    "disgust": "DISGUSTED",
+}
 
 
-def require_hri_msgs() -> None:
+def _face_topics(options: Options) -> dict[str, str]:
+    return FACE_TOPICS | ({"expression": "hri_msgs/Expression"} if options.expression else {})
+
+
+def require_hri_msgs(options: Options) -> None:
     try:
-        for kind in (TRACKED, *FACE_TOPICS.values()):
+        for kind in (TRACKED, *_face_topics(options).values()):
             package, name = kind.split("/")
             getattr(import_module(f"{package}.msg"), name)
     except (ImportError, AttributeError) as error:
@@ -50,9 +65,9 @@ class HriStep:
     def __init__(self, options: Options, node: Node) -> None:
         self._node, self._on = node, options.hri
         self._faces: dict[int, dict[str, Publisher]] = {}
-        self._lock = threading.Lock()
+        self._lock, self._topics = threading.Lock(), _face_topics(options)
         if self._on:
-            require_hri_msgs()
+            require_hri_msgs(options)
             self._tracked = node.publisher(f"{PREFIX}/tracked", TRACKED)
             node.subscribe(INTENSITY.topic, INTENSITY.kind, self._send_aus)
 
@@ -73,7 +88,7 @@ class HriStep:
 
     def _advertise(self, face_id: int) -> dict[str, Publisher]:
         folder = f"{PREFIX}/{face_name(self._node, face_id)}"
-        return {name: self._node.publisher(f"{folder}/{name}", kind) for name, kind in FACE_TOPICS.items()}
+        return {name: self._node.publisher(f"{folder}/{name}", kind) for name, kind in self._topics.items()}
 
     def _send_aus(self, message: Any) -> None:
         for face in INTENSITY.results(message):
@@ -82,8 +97,16 @@ class HriStep:
             confidence[list(face.aus)] = face.confidence  # 0 is how ROS4HRI says "not measured"
             units = {"header": header_of(message), "intensity": intensity, "confidence": confidence}
             with self._lock:
-                if face.id in self._faces:
-                    self._faces[face.id]["facs"].publish(units)
+                if publishers := self._faces.get(face.id):
+                    publishers["facs"].publish(units)
+                    if "expression" in publishers and (shown := expression(face)).name:
+                        publishers["expression"].publish(_expression(header_of(message), shown))
+
+
+def _expression(header: ImageHeader, shown: Expression) -> Fields:
+    constant = EXPRESSION_CONSTANTS[shown.name]
+    name = getattr(import_module("hri_msgs.msg").Expression, constant, constant.lower())
+    return {"header": header, "expression": name, "confidence": shown.scores[shown.name]}
 
 
 def _roi(header: ImageHeader, frame: Frame, face: Landmarks) -> Fields:

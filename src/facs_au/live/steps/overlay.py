@@ -28,7 +28,7 @@ class OverlayStep:
 
     def __init__(self, options: Options, node: Node) -> None:
         self._publisher = node.publisher(OVERLAY_TOPIC, "sensor_msgs/Image", 2)
-        self._node = node
+        self._node, self._draw_overlay = node, partial(draw_overlay, expressions=options.expression)
         self._subscribers: list[Link] = []
         self._inbox: Inbox[tuple[Any, ...]] = Inbox()
         self._joins = {False: _Join(2), True: _Join(3)}  # by whether a driver monitor runs
@@ -63,4 +63,4 @@ class OverlayStep:
         while subscribers and self._node.running:
             if job := self._inbox.take():
                 header, *parts = job
-                self._publisher.publish(image_fields(header, draw_overlay(*parts), "bgr8"))
+                self._publisher.publish(image_fields(header, self._draw_overlay(*parts), "bgr8"))

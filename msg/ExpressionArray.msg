@@ -1,0 +1,2 @@
+Header header       # the image's
+Expression[] faces  # largest first; empty when the image shows none
