@@ -55,10 +55,18 @@ class SeatSettings(Section, frozen=True):
     radius_m: Annotated[float, msgspec.Meta(gt=0, le=10)]
 
 
+class LifeSettings(Section, frozen=True):
+    move_within_s: Period
+    blink_within_s: Period
+
+
 class EyeSettings(Section, frozen=True):
     blink: Threshold
+    open: Threshold
     shut: Threshold
     reopened: Threshold
+    perclos_from: Threshold
+    max_laugh_s: Seconds
     max_blink_s: Period
     microsleep_s: Period
     sleep_s: Period
@@ -78,6 +86,15 @@ class YawnSettings(Section, frozen=True):
     max_smile: Threshold
 
 
+class ZoneSettings(Section, frozen=True):
+    yaw: tuple[float, float]
+    pitch: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        if not all(-180 <= low <= high <= 180 for low, high in (self.yaw, self.pitch)):
+            raise ValueError("yaw and pitch are each [from, to] in rising order, within 180 degrees")
+
+
 class AttentionSettings(Section, frozen=True):
     road_degrees: tuple[Degrees, Degrees] | None
     head_degrees: Annotated[float, msgspec.Meta(gt=0, le=180)]
@@ -85,6 +102,15 @@ class AttentionSettings(Section, frozen=True):
     glance_s: Period
     glances_s: Period
     glances_within_s: Period
+    return_s: Period
+    eyes_return_s: Period
+    min_speed_mps: Annotated[float, msgspec.Meta(ge=0, le=100)]
+    right_hand_drive: bool
+    zones: dict[str, ZoneSettings]
+
+    def __post_init__(self) -> None:
+        if self.zones.keys() & {"", "road", "other"}:
+            raise ValueError("a zone cannot be named road or other; road_degrees and gaze_degrees set the road")
 
 
 class DrowsinessSettings(Section, frozen=True):
@@ -93,6 +119,9 @@ class DrowsinessSettings(Section, frozen=True):
     drowsy_perclos: Threshold
     tired_yawns: Annotated[int, msgspec.Meta(ge=1)]
     tired_blink_s: Period
+    nod_degrees: Annotated[float, msgspec.Meta(gt=0, le=180)]
+    tired_nods: Annotated[int, msgspec.Meta(ge=1)]
+    drowsy_nods: Annotated[int, msgspec.Meta(ge=1)]
 
     def __post_init__(self) -> None:
         if self.tired_perclos > self.drowsy_perclos:
@@ -104,6 +133,7 @@ class DriverSettings(Section, frozen=True):
     min_fps: Annotated[float, msgspec.Meta(ge=0, le=1000)]
     degraded_after_s: Period
     seat: SeatSettings
+    life: LifeSettings
     eyes: EyeSettings
     yawn: YawnSettings
     attention: AttentionSettings

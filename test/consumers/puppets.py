@@ -8,15 +8,18 @@ from facs_au.aus import AUS, MOVEMENTS, SIDED_AUS
 from facs_au.common.rigid import angles_of, rotation
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.results import CROP_SIZE, Calibration, Intensities, Landmarks
+from facs_au.settings import load_settings
 
 
-def puppet(id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=0, at=(0, 0, 0.7), hidden=()):
+def puppet(
+    id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=0, eyes_up=0, at=(0, 0, 0.7), hidden=()
+):
     """aus: intensities; left: those that differ on that side. Degrees: to the person's left, up, to the left shoulder.
 
-    eyes: their yaw within the head. hidden: the AUs that cannot be seen.
+    eyes, eyes_up: their yaw and pitch within the head. hidden: the AUs that cannot be seen.
     """
     values = dict.fromkeys(AUS, 0.0) | {43: 5 * shut} | (aus or {}) | dict.fromkeys(hidden, np.nan)
-    yaw, pitch, roll, eyes = np.radians([yaw, pitch, roll, eyes])
+    yaw, pitch, roll, eyes, eyes_up = np.radians([yaw, pitch, roll, eyes, eyes_up])
     turn = rotation([0, -yaw, 0]) @ rotation([-pitch, 0, roll])
     track = Landmarks(
         id=id,
@@ -25,7 +28,7 @@ def puppet(id=0, *, shut=0.0, aus=None, left=None, yaw=0, pitch=0, roll=0, eyes=
         pixels=np.float32(np.linspace((100, 80), (160, 150), 68)),
         position_m=np.float32(at),
         angles=np.float32(angles_of(turn)),
-        gaze=np.float32(turn @ (np.sin(eyes), 0, -np.cos(eyes))),
+        gaze=np.float32(turn @ (np.sin(eyes) * np.cos(eyes_up), -np.sin(eyes_up), -np.cos(eyes) * np.cos(eyes_up))),
         depth_used=True,
         crop=np.zeros((CROP_SIZE, CROP_SIZE), np.uint8),
         crop_from_image=np.eye(2, 3, dtype=np.float32),
@@ -54,22 +57,47 @@ def fully_sided(aus=None, left=None, movements=None, **others):
     return track, replace(face, intensity=whole, sided_aus=AUS, left=left, right=right, movements=movements)
 
 
+class Poster(tuple):
+    """A puppet that keeps quite still."""
+
+
+def altered(puppet, **fields):
+    """With other fields in its track."""
+    return replace(puppet[0], **fields), puppet[1]
+
+
 def frames(*scenes, fps=30, start=0.0):
-    """(stamp, tracks, intensities) for scenes of (seconds, puppet, ...)."""
+    """(stamp, tracks, intensities) for scenes of (seconds, puppet, ...). All but posters sway a little."""
     shots = [faces for seconds, *faces in scenes for _ in range(round(seconds * fps))]
     for index, faces in enumerate(shots):
-        yield start + index / fps, [track for track, _ in faces], [face for _, face in faces]
+        sway = np.float32(3 * np.sin(2 * index / fps))
+        tracks = [
+            each[0] if isinstance(each, Poster) else replace(each[0], pixels=each[0].pixels + sway) for each in faces
+        ]
+        yield start + index / fps, tracks, [face for _, face in faces]
+
+
+def blinking(seconds, id=0, **others):
+    """Scenes of one puppet that blinks every 4 s."""
+    return [(3.8, puppet(id, **others)), (0.2, puppet(id, **others, shut=1))] * int(seconds // 4) + [
+        (seconds % 4, puppet(id, **others))
+    ]
+
+
+def changed(**driver):
+    return load_settings({"driver": driver}).driver
 
 
 class Drive:
     """What a monitor makes of those scenes."""
 
-    def __init__(self, *scenes, settings=None, fps=30, start=0.0):
+    def __init__(self, *scenes, settings=None, fps=30, start=0.0, speed=None):
         monitor, self._fps = DriverMonitor(settings), fps
-        self.states = [monitor.process(*frame) for frame in frames(*scenes, fps=fps, start=start)]
+        self.states = [monitor.process(*frame, speed) for frame in frames(*scenes, fps=fps, start=start)]
         events = [event for state in self.states for event in state.events] + monitor.finish()
         self.rows = [event for event in events if not event.ongoing]
         self.kinds = [event.kind.value for event in self.rows]
+        self.warnings = [kind for kind in self.kinds if kind != "blink"]
         self.alarms = [
             (event.kind.value, index / fps)
             for index, state in enumerate(self.states)

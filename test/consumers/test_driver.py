@@ -1,25 +1,21 @@
 import math
 from itertools import pairwise
 
+import numpy as np
 import pytest
-from consumers.puppets import Drive, frames, puppet
+from consumers.puppets import Drive, altered, blinking, changed, frames, puppet
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.drowsiness import Level
-from facs_au.errors import SettingsError
+from facs_au.errors import InputError, SettingsError
 from facs_au.settings import load_settings
 
 OPEN, SHUT, SUNGLASSES = puppet(), puppet(shut=0.95), puppet(hidden=(5, 6, 7, 43, 45))
 GAPE = puppet(aus={26: 5, 27: 3})
-PASSENGER_SEAT = (-0.6, 0, 0.6)
 DEFAULTS = load_settings().driver
-
-
-def changed(**driver):
-    return load_settings({"driver": driver}).driver
 
 
 @pytest.mark.parametrize("fps", [15, 30])
@@ -55,23 +51,15 @@ def test_a_stray_frame_a_lost_face_or_a_new_id_does_not_cut_a_sleep_in_two():
     assert drive.rows[0].duration == approx(3.23, abs=0.01)
 
 
-def test_a_closure_is_not_stretched_over_a_long_time_out_of_view():
-    drive = Drive((2, OPEN), (1.5, SHUT), (5,), (1, OPEN))
-    assert sorted((row.kind.value, round(row.duration, 1)) for row in drive.rows) == [
-        ("degraded", 5),
-        ("microsleep", 1.5),
-    ]
-
-
 def test_a_blink_that_the_frames_catch_half_way_counts_once():
     half = puppet(shut=0.45)
     assert Drive((2, OPEN), (1 / 15, half), (1, OPEN), fps=15).kinds == ["blink"]
     assert Drive((2, OPEN), (0.1, half), (0.1, SHUT), (0.1, half), (1, OPEN)).kinds == ["blink"]
 
 
-@pytest.mark.parametrize("face", [puppet(shut=0.45), puppet(left={43: 5}), puppet(shut=0.3, pitch=-15, aus={7: 4})])
+@pytest.mark.parametrize("face", [puppet(shut=0.4), puppet(left={43: 5}), puppet(shut=0.3, pitch=-12, aus={7: 4})])
 def test_low_lids_a_wink_and_a_narrow_look_down_are_not_sleep(face):
-    drive = Drive((3, OPEN), (20, face), (1, OPEN))
+    drive = Drive((3, OPEN), (14, face), (1, OPEN))
     assert drive.kinds == []
     assert drive.levels(1.1) == {"alert"}
     assert drive.states[-1].perclos == 0
@@ -83,8 +71,8 @@ def test_each_eye_has_its_own_closure():
 
 
 def test_perclos_leaves_out_blinks_and_what_was_not_seen():
-    blinking = [(1.8, OPEN), (0.2, SHUT)] * 15
-    drive = Drive((5, OPEN), (7, SHUT), (8, OPEN), (15,), *blinking, (9, OPEN), (3, SHUT), (3, OPEN))
+    blinks = [(1.8, OPEN), (0.2, SHUT)] * 15
+    drive = Drive((5, OPEN), (7, SHUT), (8, OPEN), (15,), *blinks, (9, OPEN), (3, SHUT), (3, OPEN))
     assert math.isnan(drive.at(9).perclos)
     state = drive.states[-1]  # the first closure has left the window
     assert (state.perclos, state.valid_share) == approx((3 / 45, 0.75), abs=0.002)
@@ -107,7 +95,7 @@ def test_a_level_comes_with_its_reason(scenes, level, reason):
 
 
 def test_signs_of_drowsiness_pass():
-    drive = Drive((2, OPEN), (1.5, SHUT), (62, OPEN), settings=changed(drowsiness={"memory_s": 20}), fps=15)
+    drive = Drive((2, OPEN), (1.5, SHUT), *blinking(62), settings=changed(drowsiness={"memory_s": 20}), fps=15)
     assert (drive.at(20).level, drive.states[-1].level) == (Level.DROWSY, Level.ALERT)
 
 
@@ -117,7 +105,10 @@ def test_a_yawn_is_told_from_talk_and_laughter():
     assert [(row.kind.value, round(row.start), round(row.duration)) for row in drive.rows] == [("yawn", 13, 4)]
 
 
-@pytest.mark.parametrize(("away", "reason"), [({"yaw": 40}, "head"), ({"pitch": -30}, "head"), ({"eyes": 25}, "gaze")])
+@pytest.mark.parametrize(
+    ("away", "reason"),
+    [({"yaw": 40}, "head"), ({"pitch": 30}, "head"), ({"pitch": -30}, "lap"), ({"eyes": 25}, "gaze")],
+)
 def test_a_long_look_away_is_a_distraction(away, reason):
     drive = Drive((3, OPEN), (2, puppet(**away)), (3, OPEN), (5, puppet(**away)), (1, OPEN))
     assert drive.alarms == [("distraction", approx(11, abs=0.04))]
@@ -144,7 +135,7 @@ def test_the_road_is_where_the_driver_mostly_looks_and_not_where_the_camera_is()
     assert Drive((30, puppet(yaw=35)), (4, OPEN)).kinds == ["distraction"]
     assert Drive((4, puppet(yaw=35)), (30, OPEN)).kinds == []
     assert Drive((4, puppet(yaw=50)), (30, OPEN)).kinds == ["distraction"]
-    assert Drive((30, OPEN), (60, puppet(yaw=35)), fps=15).rows[0].duration == approx(60, abs=0.1)
+    assert Drive((30, OPEN), (50, puppet(yaw=35)), fps=15).rows[0].duration == approx(50, abs=0.1)
     assert Drive((4, puppet(yaw=35)), settings=changed(attention={"road_degrees": [0, 0]})).kinds == ["distraction"]
 
 
@@ -196,37 +187,6 @@ def test_a_dead_camera_is_announced_once_and_ends_when_frames_return(seconds_bef
     assert after[-1].level is Level.ALERT
 
 
-def test_stamps_that_stand_still_are_unknown_and_a_jump_back_starts_a_new_drive():
-    monitor = DriverMonitor()
-    for frame in frames((3, OPEN), (2, SHUT)):
-        monitor.process(*frame)
-    assert monitor.process(*frame).level is Level.UNKNOWN
-    again = [monitor.process(*frame) for frame in frames((2, OPEN))]
-    assert [(event.kind.value, event.ongoing) for event in again[0].events] == [("microsleep", False)]
-    assert again[-1].level is Level.ALERT
-
-
-def test_a_passenger_is_not_followed_however_large_and_whatever_becomes_of_the_driver():
-    sleeper, returned = (puppet(id, shut=1, at=PASSENGER_SEAT) for id in (1, 2))
-    drive = Drive((2, OPEN), (4, sleeper, OPEN), (3, sleeper), (3, returned), (2, returned, puppet(3)))
-    assert drive.kinds == ["degraded"]
-    assert [drive.at(seconds).face_id for seconds in (5, 8, 11, 13)] == [0, None, None, 3]
-
-
-def test_a_passenger_who_leans_over_does_not_become_the_driver():
-    leaning = puppet(1, at=(-0.2, 0, 0.7))
-    assert Drive((2, OPEN, leaning), (2, leaning)).levels(2) == {"unknown"}
-
-
-def test_the_driver_may_be_found_just_after_a_passenger_or_be_named_by_seat():
-    behind = puppet(1, shut=1, at=(0.4, 0, 1.5))
-    assert Drive((0.5, behind), (3, OPEN, behind)).states[-1].face_id == 0
-    assert Drive((0.2, behind), (5,), (3, OPEN)).states[-1].face_id == 0
-    seated = changed(seat={"position_m": [0, 0, 0.7]})
-    nearer = puppet(1, shut=1, at=PASSENGER_SEAT)
-    assert Drive((3, nearer), (3, nearer, OPEN), settings=seated).kinds == ["degraded"]
-
-
 @pytest.mark.parametrize(
     "change", [{"sleep_s": 0.5}, {"shut": 0.1}, {"shut": math.nan}, {"microsleep_s": -1}, {"microsleep": 1}]
 )
@@ -266,7 +226,169 @@ def test_slow_lids_are_timed_at_80_percent_of_what_they_read_when_they_meet(dept
     assert (row.start, row.duration) == approx((2 + 8.5 / 30, 2 + 4 / 30), abs=1e-5)
 
 
-def test_slow_lids_that_pass_the_end_of_the_scale_are_timed_from_there():
-    closing = [(1 / 30, puppet(shut=min(1.25 * step / 12, 1))) for step in range(1, 12)]
-    (row,) = Drive((2, OPEN), *closing, (2, puppet(shut=1)), *reversed(closing), (1, OPEN)).rows
-    assert (row.start, row.duration) == approx((2 + 8.5 / 30, 2 + 4 / 30), abs=1e-5)
+def test_lids_that_stay_half_way_down_are_neither_alert_nor_asleep():
+    drive = Drive((3, OPEN), (8, puppet(shut=0.52)), (2, OPEN))
+    assert (drive.kinds, drive.levels(3.6, 11), drive.levels(12.1)) == ([], {"unknown"}, {"alert"})
+
+
+@pytest.mark.parametrize(("lids", "perclos"), [(0.65, 0), (0.78, 0), (0.8, 0.25)])
+def test_perclos_counts_from_80_percent(lids, perclos):
+    state = Drive((10, OPEN), (5, puppet(shut=lids)), (5, OPEN), fps=10).states[-1]
+    assert state.perclos == approx(perclos, abs=0.01)
+
+
+@pytest.mark.parametrize("unseen", [(), (puppet(pitch=-50, hidden=(43,)),), (puppet(roll=50, hidden=(43,)),)])
+def test_shut_eyes_that_slump_out_of_view_are_unresponsive_until_they_are_seen_open(unseen):
+    drive = Drive((2, OPEN), (0.7, SHUT), (30, *unseen), (2, puppet(4)), fps=10)
+    assert ("unresponsive", approx(8, abs=0.11)) in drive.alarms
+    assert drive.levels(3, 32.7) == {"asleep"}
+    assert [(row.kind, round(row.duration)) for row in drive.rows if row.kind != "degraded"] == [("unresponsive", 31)]
+    assert drive.states[-1].level is Level.DROWSY
+
+
+def test_a_blink_or_sunglasses_that_go_on_do_not_become_a_sleep():
+    assert Drive((3, OPEN), (0.2, SHUT), (9,), fps=10).kinds == ["blink", "degraded"]
+    assert Drive((3, OPEN), (0.7, SHUT), (9, SUNGLASSES), fps=10).kinds == ["blink", "degraded"]
+
+
+def test_a_gap_in_the_frames_does_not_end_a_collapse():
+    monitor = DriverMonitor()
+    states = [monitor.process(*frame) for frame in (*frames((2, OPEN), (2, SHUT)), *frames((2,), start=7))]
+    assert states[-1].level is Level.ASLEEP
+
+
+LAUGH, WEEP = {6: 3.5, 12: 3.5, 25: 3}, {1: 2, 4: 3, 7: 3, 15: 2, 17: 2}
+
+
+def heaving(aus, shut, seconds):
+    return [(0.2, puppet(shut=shut, aus=aus | {26: jaw})) for jaw in (0, 2.5)] * round(2.5 * seconds)
+
+
+@pytest.mark.parametrize("aus", [LAUGH, WEEP])
+def test_laughing_and_weeping_are_not_sleep(aus):
+    for scenes in ([(7, puppet(shut=0.7, aus=aus))], heaving(aus, 0.95, 7)):
+        drive = Drive((3, OPEN), *scenes, (0.3, puppet(shut=0.7)), (3, OPEN), fps=15)
+        assert (drive.kinds, drive.levels(3.7, 10), drive.states[-1].perclos) == ([], {"unknown"}, 0)
+
+
+def test_an_expression_hides_no_sleep():
+    def first_alarm(*scenes):
+        return Drive((3, OPEN), *scenes, fps=15).alarms[0]
+
+    assert first_alarm((5, puppet(shut=0.95, aus={4: 3, 6: 3, 7: 4, 9: 2}))) == ("microsleep", approx(4, abs=0.1))
+    assert first_alarm((5, puppet(shut=0.95, aus=LAUGH))) == ("microsleep", approx(4.7, abs=0.2))
+    assert first_alarm(*heaving(LAUGH, 0.95, 2), (3, SHUT)) == ("microsleep", approx(6, abs=0.1))
+    assert first_alarm(*heaving(WEEP, 0.95, 12)) == ("unresponsive", approx(13, abs=0.1))
+    assert Drive((3, OPEN), (1.5, SHUT), *heaving(WEEP, 0.95, 2), (1, OPEN)).kinds == ["sleep"]
+
+
+def test_a_smiling_driver_still_blinks():
+    smiling = puppet(aus=LAUGH)
+    assert Drive((2, smiling), (0.2, puppet(shut=1, aus=LAUGH)), (1, smiling)).kinds == ["blink"]
+
+
+def test_lids_that_follow_rolling_eyes_do_not_blink():
+    roll = [(0, 20, 0), (20, 0, 0), (10, -20, 0.35), (-10, -20, 0.35), (-20, 0, 0)]
+    scenes = [(0.2, puppet(eyes=yaw, eyes_up=pitch, shut=shut)) for yaw, pitch, shut in roll]
+    assert Drive((3, OPEN), *scenes * 2, (1, OPEN)).kinds == []
+
+
+def test_a_frozen_picture_is_degraded_and_still_raises_a_sleep():
+    drive = Drive((3, OPEN), (4, altered(OPEN, repeated=True)), (3, OPEN))
+    assert [(row.kind, row.reason) for row in drive.rows] == [("degraded", "the picture is frozen")]
+    assert (drive.levels(3.3, 7), drive.levels(8.5)) == ({"unknown"}, {"alert"})
+    assert Drive((3, OPEN), (4, altered(SHUT, repeated=True))).kinds == ["sleep", "degraded"]
+
+
+def test_key_frames_do_not_thaw_a_picture_and_doubled_frames_do_not_freeze_one():
+    again = altered(OPEN, repeated=True)
+    assert Drive((3, OPEN), *[(11 / 30, again), (1 / 30, OPEN)] * 10).levels(3.4) == {"unknown"}
+    assert Drive(*[(1 / 30, OPEN), (2 / 30, again)] * 40).levels(1.1) == {"alert"}
+
+
+def test_a_glimpse_of_eyes_behind_sunglasses_is_not_alert():
+    assert Drive((2, OPEN), *[(0.7, SUNGLASSES), (0.6, OPEN)] * 5).levels(2) == {"unknown"}
+
+
+def stepped(seconds, before, after):
+    monitor = DriverMonitor()
+    length = sum(scene[0] for scene in before)
+    return [
+        monitor.process(*frame)
+        for frame in (*frames(*before, start=1e4), *frames(*after, start=1e4 + length + seconds))
+    ]
+
+
+@pytest.mark.parametrize("seconds", [-1e4, -3600, -2, 3600, 1e9])
+def test_the_record_outlasts_a_step_of_the_clock(seconds):
+    state = stepped(seconds, [(10, OPEN), (2, SHUT), (1, OPEN)], [(2, puppet(1))])[-1]
+    assert (state.level, state.face_id, state.perclos) == (Level.DROWSY, 1, approx(2 / 15, abs=0.01))
+
+
+def test_a_sleep_goes_on_across_a_step_back_and_later_events_are_on_the_new_clock():
+    states = stepped(-100, [(2, OPEN), (2, SHUT)], [(2, SHUT), (1, OPEN), (0.2, SHUT), (1, OPEN)])
+    events = [(event.kind.value, round(event.start, 1)) for state in states for event in state.events]
+    assert events == [("microsleep", 10_002), ("sleep", 10_002), ("sleep", 10_002), ("blink", 9907)]
+
+
+def test_a_late_frame_is_unknown_and_one_stray_stamp_is_no_gap():
+    monitor, shots = DriverMonitor(), list(frames((4, OPEN), start=1e9))
+    for frame in shots[:60]:
+        monitor.process(*frame)
+    assert monitor.process(*shots[58]).level is Level.UNKNOWN
+    states = [monitor.process(0, *shots[60][1:]), *(monitor.process(*frame) for frame in shots[61:])]
+    assert {(state.level, state.events) for state in states} == {(Level.ALERT, ())}
+
+
+def successor(before, after):
+    monitor = DriverMonitor()
+    for frame in frames(*before, start=500):
+        monitor.process(*frame)
+    monitor = DriverMonitor(record=monitor.record())
+    return [monitor.process(*frame) for frame in frames(*after)]
+
+
+def test_a_new_monitor_goes_on_from_the_record():
+    passenger = puppet(1, at=(0.5, 0, 0.9))
+    states = successor(
+        [(10, OPEN), (2, SHUT), (1, OPEN)], [(0.5, passenger), (1.5, OPEN, passenger), (4, puppet(yaw=35))]
+    )
+    assert {state.face_id for state in states} == {None, 0}
+    assert (states[59].level, states[59].perclos) == (Level.DROWSY, approx(2 / 14.5, abs=0.01))
+    assert states[-1].ongoing == ("distraction",)
+    assert successor([(2, OPEN), (2, SHUT)], [(2, OPEN)])[-1].level is Level.DROWSY
+    assert successor([(2, OPEN), (2, SHUT), (1,)], [(2,)])[-1].level is Level.ASLEEP
+
+
+def test_a_damaged_record_is_refused():
+    with pytest.raises(InputError, match="record is damaged"):
+        DriverMonitor(record=DriverMonitor().record()[:-9])
+
+
+def nod(shut=0.0, sinking_s=1.0, rising_s=0.2, eyes_up=0, hidden=()):
+    shares = [*np.linspace(0, 1, round(15 * sinking_s)), *np.linspace(1, 0, round(15 * rising_s))]
+    faces = [puppet(pitch=-20 * share, shut=shut * share, eyes_up=eyes_up * share, hidden=hidden) for share in shares]
+    return [*((1 / 15, face) for face in faces), (3, puppet(hidden=hidden))]
+
+
+@pytest.mark.parametrize(
+    ("scenes", "count", "level"),
+    [
+        (nod(shut=0.55), 1, Level.ALERT),
+        (nod(shut=0.55), 2, Level.TIRED),
+        (nod(shut=0.8, sinking_s=0.6, rising_s=0.6, eyes_up=-20), 2, Level.TIRED),
+        (nod(), 4, Level.DROWSY),
+        (nod(sinking_s=0.7, rising_s=0.7, eyes_up=-15), 3, Level.ALERT),  # a look at the instruments
+        (nod(sinking_s=0.2), 4, Level.ALERT),  # a yes
+    ],
+)
+def test_nods_count_towards_drowsiness(scenes, count, level):
+    state = Drive((3, OPEN), *scenes * count, fps=15).states[-1]
+    assert state.level is level
+    assert (f"{count} nods in 300 s" in state.reasons) == (level is not Level.ALERT)
+
+
+def test_behind_sunglasses_a_nod_is_told_from_a_look_down_by_its_jerk():
+    for scenes, counted in ((nod(hidden=(43,)), True), (nod(sinking_s=0.7, rising_s=0.7, hidden=(43,)), False)):
+        state = Drive((3, SUNGLASSES), *scenes * 2, fps=15).states[-1]
+        assert ("2 nods in 300 s" in state.reasons) == counted

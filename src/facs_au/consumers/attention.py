@@ -1,91 +1,141 @@
-"""Whether the driver attends to the road, by the head and by the gaze."""
+"""Whether the driver attends to the road, by the head and by the gaze, and comes back to it when warned."""
 
 import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facs_au.consumers.episodes import SLACK_S, Episode, Event, Kind, Recent, Tick
+from facs_au.consumers.episodes import BRIDGE_S, SLACK_S, Episode, Event, Kind, Recent, Tick
+from facs_au.consumers.occupant import Occupant
+from facs_au.consumers.road import ROAD, Direction, Road, in_degrees, zone_of
 from facs_au.consumers.signals import bearing, head_angles
-from facs_au.results import Landmarks
 from facs_au.settings import AttentionSettings
 
-Direction = tuple[float, float]  # yaw and pitch, degrees
-
-GUESS_WITHIN = 45.0  # degrees from the road; a camera further round could not measure the face
-GRID = np.arange(-80.0, 81.0, 2.0)
-SPREAD = 12.0  # degrees over which a look counts; with less, one end of a scan of the road passes for its middle
-LEARNED_AFTER_S = 1.5
-MEMORY_S = 300.0
-AWAY_WORTH = 0.2  # of a look at the road, so that a long look at a phone does not become the road
-BACK_WITHIN = 0.8  # of the angle at which a glance begins
-JITTER_S, MAX_JITTER, JITTER_WORTH = 3.0, 10.0, 1.5  # a limit widens with the mean jump from frame to frame
+HEAD, GAZE, LAP = "head", "gaze", "lap"
+NOT_BACK = "not back on the road after the warning"
+WINDSCREEN = 0.8  # its height over its width, as the gaze's limits have it
 RELEASE_S = 0.25
-TURNED_FROM_VIEW_S = 10.0  # a head that is lost while turned away is taken to stay so for this long
+TURNED_FROM_VIEW_S = 10.0  # a head that is lost while turned aside is taken to stay so for this long
+AWAKE_WITHIN_S = 10.0  # of a blink
+SUNK_DEGREES, TILTED_DEGREES, SUNK_M = 15.0, 30.0, 0.1  # from the usual posture
+POSTURE_S = 20.0
 
 
-class Road:
-    """The direction in which a driver mostly looks. It is learned, since a camera is never mounted on it."""
-
-    def __init__(self, limit: float, known: Direction | None = None) -> None:
-        self._limit, self._fixed, self.direction = limit, known is not None, known
-        self._seconds = np.zeros((len(GRID), len(GRID)))
-        self._last: Direction | None = None
-        self._jitter = 0.0
-
-    def is_left(self, look: Direction, guess: Direction, seconds: float, *, glancing: bool) -> bool:
-        """Whether this look is off the road. It also counts towards where that is. guess: roughly where."""
-        from_guess = math.dist(look, guess)
-        off = from_guess if self.direction is None else math.dist(look, self.direction)
-        jump, self._last = min(math.dist(look, self._last or look), MAX_JITTER), look
-        self._jitter += (jump - self._jitter) * min(seconds / JITTER_S, 1)
-        beyond = off > (self._limit + JITTER_WORTH * self._jitter) * (BACK_WITHIN if glancing else 1)
-        away = from_guess > GUESS_WITHIN if self.direction is None else beyond
-        if not self._fixed and from_guess <= GUESS_WITHIN:
-            self._learn(look, seconds, AWAY_WORTH if beyond else 1.0)
-        return away
-
-    def _learn(self, look: Direction, seconds: float, worth: float) -> None:
-        yaws, pitches = (np.exp(-0.5 * np.square((GRID - angle) / SPREAD)) for angle in look)
-        self._seconds *= math.exp(-seconds / MEMORY_S)
-        self._seconds += np.outer(seconds * worth * yaws, pitches)
-        row, column = divmod(int(self._seconds.argmax()), len(GRID))
-        if self._seconds[row, column] >= LEARNED_AFTER_S:
-            self.direction = GRID[row], GRID[column]
-
-
+@dataclass(frozen=True, kw_only=True)
 class Attention:
+    """Where the driver looks. What is not known is NaN, or empty."""
+
+    zone: str = ""  # `road`, one of the settings' zones, or `other`
+    measured_by: str = ""  # `gaze`, or `head` where the eyes do not tell
+    yaw_degrees: float = math.nan  # from the road, to the driver's left
+    pitch_degrees: float = math.nan  # up
+    off_road_s: float = math.nan  # how long this look away has lasted; 0 on the road
+    off_road_share: float = math.nan  # of the time within `glances_within_s` in which the direction was known
+    speed_mps: float = math.nan  # the vehicle's, as it was given
+
+
+class AttentionMonitor:
     def __init__(self, settings: AttentionSettings) -> None:
         self._settings = settings
-        self._head, self._gaze = Road(settings.head_degrees, settings.road_degrees), Road(settings.gaze_degrees)
         self.glance = Episode({Kind.DISTRACTION: settings.glance_s}, RELEASE_S)
-        self._glances = Recent(settings.glances_within_s)
-        self._turned_at = -math.inf
+        self.unanswered = Episode({Kind.UNRESPONSIVE: settings.return_s}, RELEASE_S)
+        self.records = {name: Recent(settings.glances_within_s) for name in ("known", "off_road", "glances")}
+        self.state = Attention()
+        self.slumped = False  # the head, as last seen, has sunk or tipped over
+        self.head_away = False
+        self._look = Episode({}, RELEASE_S)  # unlike a glance, it goes on in a vehicle that stands
+        self._reasons_s: defaultdict[str, float] = defaultdict(float)
+        self.new_driver()
 
-    def update(self, tick: Tick, face: Landmarks | None, *, eyes_open: bool, asleep: bool) -> list[Event]:
-        """A sleeper's head that sinks is no distraction."""
-        away, reason = (False, "") if asleep else self._judge(tick, face, eyes_open)
+    def new_driver(self) -> None:
+        settings = self._settings
+        self.roads = {
+            HEAD: Road((settings.head_degrees, settings.head_degrees), settings.road_degrees),
+            GAZE: Road((settings.gaze_degrees, WINDSCREEN * settings.gaze_degrees)),
+        }
+        self._posture: np.ndarray | None = None  # roll in degrees, and height in metres
+        self._face_at = self._gaze_at = -math.inf
+
+    def update(
+        self, tick: Tick, driver: Occupant | None, speed_mps: float, *, sees_gaze: bool, asleep: bool
+    ) -> list[Event]:
+        """A sleeper's head that sinks is no distraction, and neither is a look away from a vehicle that stands."""
         settings, glance = self._settings, self.glance
+        standing = abs(speed_mps) < settings.min_speed_mps
+        away: bool | None
+        if driver:
+            away = self._judge(tick, driver, sees_gaze=sees_gaze, learning=not asleep, standing=standing)
+        else:
+            turned = self.head_away and tick.time - self._face_at <= TURNED_FROM_VIEW_S + SLACK_S
+            away = True if self.slumped or turned else None
+        self._report(tick, speed_mps, None if asleep else away, known=not asleep and bool(driver or away))
+
+        distracted, warned = False if asleep or standing else away, glance.kind is not None
         if not glance.active:
-            left_s = settings.glances_s - self._glances.seconds(tick.time)
+            left_s = settings.glances_s - self.records["glances"].seconds(tick.time)
             glance.grades[Kind.DISTRACTION] = min(settings.glance_s, max(left_s, RELEASE_S))
-        events = glance.update(tick, away, reason)
-        if away and glance.start is not None:
-            self._glances.add(glance.start, tick.time + tick.half)
-        return events
+            self._reasons_s.clear()
+        if distracted:
+            self._reasons_s[LAP if self.state.zone == LAP else HEAD if self.head_away else GAZE] += tick.interval
+        events = glance.update(tick, distracted, max(self._reasons_s, key=self._reasons_s.__getitem__, default=""))
+        if distracted and glance.start is not None:
+            self.records["glances"].add(glance.start, tick.time + tick.half)
 
-    def _judge(self, tick: Tick, face: Landmarks | None, eyes_open: bool) -> tuple[bool | None, str]:
-        if face is None:
-            return (True if tick.time - self._turned_at <= TURNED_FROM_VIEW_S + SLACK_S else None), "head"
-        head, camera, glancing = _degrees(head_angles(face)), _degrees(bearing(-face.position_m)), self.glance.active
-        turned = self._head.is_left(head, camera, 2 * tick.half, glancing=glancing)
-        self._turned_at = tick.time if turned else -math.inf
-        if turned:
-            return True, "head"
-        if not eyes_open:
-            return None, ""
-        gaze, guess = _degrees(bearing(face.gaze)), self._head.direction or camera
-        return self._gaze.is_left(gaze, guess, 2 * tick.half, glancing=glancing), "gaze"
+        # Eyes that are held away from the head's direction are awake, and a head that was lost aside may have left.
+        far = self.head_away or math.hypot(self.state.yaw_degrees, self.state.pitch_degrees) > settings.head_degrees
+        ignored = distracted and warned and (far or self.unanswered.active)
+        ignored = None if ignored and driver is None and not self.slumped else ignored
+        self.unanswered.grades[Kind.UNRESPONSIVE] = settings.return_s if self.head_away else settings.eyes_return_s
+        return events + self.unanswered.update(tick, ignored, NOT_BACK)
 
+    def _judge(self, tick: Tick, driver: Occupant, *, sees_gaze: bool, learning: bool, standing: bool) -> bool | None:
+        """Whether the driver looks away. None during a blink."""
+        track, seconds, self._face_at = driver.track, 2 * tick.half, tick.time
 
-def _degrees(angles: tuple[float, ...]) -> Direction:
-    return math.degrees(angles[0]), math.degrees(angles[1])
+        def measure(name: str, look: Direction, guess: Direction) -> tuple[bool, Direction]:
+            road = self.roads[name]
+            away = road.is_left(look, guess, seconds, glancing=self._look.active)
+            if learning and not (standing and road.direction) and not (name == GAZE and self.head_away):
+                road.learn(look, guess, seconds, away=away, awake=driver.blinked_s_ago <= AWAKE_WITHIN_S)
+            return away, road.offset(look, guess)
+
+        angles, camera = head_angles(track), in_degrees(bearing(-track.position_m))
+        before = self.roads[HEAD].direction
+        turned, offset = measure(HEAD, in_degrees(angles), camera)
+        if before and math.dist(before, self.roads[HEAD].direction or before) > self._settings.gaze_degrees:
+            self.roads[GAZE].forget()  # it was learned from the same wrong looks
+        posture = np.array([math.degrees(angles[2]), -track.position_m[1]])
+        self._posture = posture if self._posture is None else self._posture
+        tilt, rise_m = posture - self._posture
+        tipped = abs((tilt + 180) % 360 - 180) > TILTED_DEGREES or rise_m < -SUNK_M
+        self.slumped = bool(tipped or (turned and offset[1] < -SUNK_DEGREES))
+        if sees_gaze or not self.slumped:
+            self._posture += (posture - self._posture) * seconds / POSTURE_S
+
+        self.head_away, by, away = turned, HEAD, turned
+        if sees_gaze:
+            self._gaze_at = tick.time
+            gaze_away, gaze = measure(GAZE, in_degrees(bearing(track.gaze)), self.roads[HEAD].direction or camera)
+            if gaze_away or not turned:
+                by, away, offset = GAZE, gaze_away, gaze
+        elif tick.time - self._gaze_at <= BRIDGE_S and not turned:
+            return None
+        else:
+            self.head_away = away = turned or self.slumped
+        zone = zone_of(offset, self._settings) if away else ROAD
+        self.state = Attention(zone=zone, measured_by=by, yaw_degrees=offset[0], pitch_degrees=offset[1])
+        return away
+
+    def _report(self, tick: Tick, speed_mps: float, away: bool | None, *, known: bool) -> None:
+        """During a blink the look before it goes on."""
+        self._look.update(tick, away)
+        known_s, off_road_s = self.records["known"], self.records["off_road"]
+        state = self.state if known else Attention()
+        if state.zone:
+            for record in (known_s,) if state.zone == ROAD else (known_s, off_road_s):
+                record.add(tick.time - 2 * tick.half, tick.time)
+            state = replace(state, off_road_s=0.0 if state.zone == ROAD else self._look.duration)
+        seconds = known_s.seconds(tick.time)
+        share = min(off_road_s.seconds(tick.time) / seconds, 1.0) if seconds else math.nan
+        self.state = replace(state, off_road_share=share, speed_mps=speed_mps)

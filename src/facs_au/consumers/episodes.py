@@ -118,23 +118,27 @@ class Recent:
 
     def __init__(self, window_s: float) -> None:
         self._window_s = window_s
-        self._spans: deque[tuple[float, float]] = deque()
+        self.spans: deque[tuple[float, float]] = deque()
 
     def add(self, start: float, end: float) -> None:
         """Stretches come in the order of their ends, and those that touch are joined."""
-        while self._spans and start <= self._spans[-1][1] + SLACK_S:
-            start = min(start, self._spans.pop()[0])
-        self._spans.append((start, end))
+        while self.spans and start <= self.spans[-1][1] + SLACK_S:
+            earlier = self.spans.pop()
+            start, end = min(start, earlier[0]), max(end, earlier[1])
+        self.spans.append((start, end))
         self._forget(end)
+
+    def postpone(self, seconds: float) -> None:
+        self.spans = deque((start + seconds, end + seconds) for start, end in self.spans)
 
     def count(self, now: float) -> int:
         self._forget(now)
-        return len(self._spans)
+        return len(self.spans)
 
     def seconds(self, now: float) -> float:
         self._forget(now)
-        return sum(end - max(start, now - self._window_s) for start, end in self._spans)
+        return sum(end - max(start, now - self._window_s) for start, end in self.spans)
 
     def _forget(self, now: float) -> None:
-        while self._spans and self._spans[0][1] <= now - self._window_s + SLACK_S:
-            self._spans.popleft()
+        while self.spans and self.spans[0][1] <= now - self._window_s + SLACK_S:
+            self.spans.popleft()

@@ -5,19 +5,15 @@ from collections import deque
 from dataclasses import replace
 
 from facs_au.consumers.episodes import MAX_HALF_FRAME_S, SLACK_S, SLEEPS, Episode, Event, Kind, Recent, Tick
+from facs_au.consumers.occupant import Occupant
+from facs_au.consumers.signals import eye_angles
 from facs_au.settings import EyeSettings
 
-UNEVEN = 0.15  # how much more than the opener eye both can count as shut, so that a wink closes nothing
 RELEASE_S = 0.1  # a stray open frame does not cut a sleep in two
-FIRM, EDGE_S = 0.8, 0.4  # PERCLOS's 80%, of the most that the lids read within this time
-FULL_SCALE = 0.98  # lids that reach the scale's end do so at about 80% shut, and the rest is cut off
+FIRM, EDGE_S = 0.8, 0.4  # a long closure is timed at this share of the most that the lids read within this time
 MIN_SEEN_S = 10.0  # for a share or a rate to mean anything
-
-
-def both_eyes(left: float, right: float) -> float:
-    """One closure for the two; NaN if either is."""
-    mean = (left + right) / 2
-    return mean if math.isnan(mean) else min(mean, min(left, right) + UNEVEN)
+ROLL_RADIANS = math.radians(15)  # lids that dip while the eyes travel this far only follow them
+SEEN_OPEN_S = 1.0  # before the eyes count as open, at first and after they were hidden or low for a while
 
 
 class Closure(Episode):
@@ -29,21 +25,24 @@ class Closure(Episode):
         super().__init__(dict(zip((Kind.BLINK, *SLEEPS), seconds, strict=True)), RELEASE_S)
         self._settings = settings
         self._latest: deque[tuple[Tick, float]] = deque()
-        self.firm_start = self.firm_end = 0.0
+        self._firm_start = self._firm_end = 0.0
 
-    def follow(self, tick: Tick, closure: float) -> list[Event]:
+    def follow(self, tick: Tick, closure: float, since: float | None) -> list[Event]:
+        """since: when these eyes shut, if that is known. It is earlier when a laugh or another face hid it."""
         shut = closure >= (self._settings.reopened if self.active else self._settings.shut)
-        events = self.update(tick, None if math.isnan(closure) else shut)
+        events = []
+        if since is not None and not self.active and max(since, self.end) < tick.time - RELEASE_S - tick.half:
+            shut, events = True, self.hold(max(since, self.end + 2 * SLACK_S), tick.time)
+        events += self.update(tick, None if math.isnan(closure) else shut)
         if shut:
             self._latest.append((tick, closure))
             while self._latest[0][0].time < tick.time - EDGE_S - SLACK_S:
                 self._latest.popleft()
-            deepest = max(depth for _, depth in self._latest)
-            least = FULL_SCALE if deepest >= FULL_SCALE else FIRM * deepest
+            least = FIRM * max(depth for _, depth in self._latest)
             firm = [each for each, depth in self._latest if depth >= least]
             if self.duration < EDGE_S - SLACK_S and self.kind is Kind.BLINK:
-                self.firm_start = firm[0].time - firm[0].half
-            self.firm_end = firm[-1].time + firm[-1].half
+                self._firm_start = firm[0].time - firm[0].half
+            self._firm_end = firm[-1].time + firm[-1].half
         return events
 
     def finish(self) -> list[Event]:
@@ -51,44 +50,95 @@ class Closure(Episode):
         return super().finish()
 
     def hold(self, start: float, end: float, reason: str = "", doubt_s: float = 0.0) -> list[Event]:
-        self.firm_start = self.firm_start if self.active else start
+        self._firm_start = self._firm_start if self.active else start
         return super().hold(start, end, reason, doubt_s)
 
     def _event(self, *, ongoing: bool) -> list[Event]:
         events = super()._event(ongoing=ongoing)
         if self.kind is Kind.BLINK:
             return events
-        end = self.end if ongoing else min(self.end, self.firm_end)
-        return [replace(event, start=self.firm_start, duration=end - self.firm_start) for event in events]
+        end = self.end if ongoing else min(self.end, self._firm_end)
+        return [replace(event, start=self._firm_start, duration=end - self._firm_start) for event in events]
 
 
-class Eyes:
+class EyeMonitor:
     def __init__(self, settings: EyeSettings) -> None:
         self._settings = settings
         self.shut = Closure(settings)
+        self.last_seen_shut = False  # for longer than a blink
+        self.records = {name: Recent(settings.window_s) for name in ("seen", "closed", "blinks")}
         # A quick blink can pass between two frames without either showing the eyes shut.
         self._dip = Episode({Kind.BLINK: 0.0})
-        self._dip_shut = False
-        self._seen, self._closed, self._blinks = (Recent(settings.window_s) for _ in range(3))
-        self._now = 0.0
+        self._dip_shut, self._look_before_dip = False, (0.0, 0.0)
+        self._closed: list[tuple[float, float]] = []  # of a closure that may yet be a blink
+        self._now = self._seen_at = self._open_s = self._not_open_s = 0.0
 
-    def update(self, tick: Tick, closure: float) -> list[Event]:
-        settings, seen, self._now = self._settings, not math.isnan(closure), tick.time
-        if seen:
-            self._seen.add(tick.time - min(tick.interval, 2 * MAX_HALF_FRAME_S), tick.time)
-        dipped = closure >= (settings.blink / 2 if self._dip.active else settings.blink)
-        events = self.shut.follow(tick, closure)
-        dips = self._dip.update(tick, dipped if seen else None)
-        events += [dip for dip in dips if not self._dip_shut and dip.duration <= settings.max_blink_s + SLACK_S]
-        self._dip_shut = self._dip.active and (self._dip_shut or self.shut.active)
-
-        if seen and self.beyond_a_blink:
-            self._closed.add(self.shut.firm_start, self.shut.firm_end)
-            self._seen.add(self.shut.firm_start, tick.time)  # a gap that a closure bridges counts on both sides
+    def update(self, tick: Tick, driver: Occupant | None, *, may_sleep_unseen: bool) -> list[Event]:
+        """may_sleep_unseen: eyes that were last seen shut are taken to stay so while they cannot be seen."""
+        settings, self._now = self._settings, tick.time
+        closure = driver.closure if driver else math.nan
+        if driver and driver.frozen and closure < settings.reopened:
+            closure = math.nan  # an old picture of open eyes shows nothing. One of shut eyes still raises the alarm
+        seen = not math.isnan(closure)
+        if driver and seen:
+            events = self.shut.follow(tick, 0.0 if driver.narrowed else closure, driver.shut_since)
+            self._measure(tick, closure)
+        else:
+            events = self.shut.follow(tick, 1.0 if self.last_seen_shut and may_sleep_unseen else math.nan, None)
+        self.last_seen_shut = self.shut.active and (self.last_seen_shut or (seen and self.beyond_a_blink))
+        events += self._dips(tick, closure, driver)
         for event in events:
             if event.kind is Kind.BLINK:
-                self._blinks.add(event.start, event.start + event.duration)
+                self.records["blinks"].add(event.start, event.start + event.duration)
+
+        is_open = closure < min(settings.open, settings.reopened)
+        self._not_open_s = 0.0 if is_open else self._not_open_s + tick.interval
+        self._open_s = (
+            0.0 if self._not_open_s > settings.max_blink_s + SLACK_S else self._open_s + 2 * tick.half * is_open
+        )
         return events
+
+    def new_driver(self) -> None:
+        self._open_s = 0.0
+
+    def _measure(self, tick: Tick, closure: float) -> None:
+        self._seen_at = tick.time
+        self.records["seen"].add(tick.time - min(tick.interval, 2 * MAX_HALF_FRAME_S), tick.time)
+        if not self.shut.active:
+            self._closed.clear()
+        elif closure >= self._settings.perclos_from - SLACK_S:
+            self._closed.append((tick.time - 2 * tick.half, tick.time))
+        if self.beyond_a_blink:
+            for span in self._closed:
+                self.records["closed"].add(*span)
+            self._closed.clear()
+
+    def _dips(self, tick: Tick, closure: float, driver: Occupant | None) -> list[Event]:
+        settings = self._settings
+        dipped = closure >= (settings.blink / 2 if self._dip.active else settings.blink)
+        dips = self._dip.update(tick, None if math.isnan(closure) else dipped)
+        look = eye_angles(driver.track) if driver else self._look_before_dip
+        rolled = math.dist(look, self._look_before_dip) > ROLL_RADIANS
+        blinks = [
+            dip for dip in dips if not (self._dip_shut or rolled) and dip.duration <= settings.max_blink_s + SLACK_S
+        ]
+        self._dip_shut = self._dip.active and (self._dip_shut or self.shut.active)
+        self._look_before_dip = self._look_before_dip if self._dip.active else look
+        return blinks
+
+    @property
+    def seen_open(self) -> bool:
+        """Whether the eyes have been clearly open of late, blinks aside."""
+        return self._open_s >= SEEN_OPEN_S - SLACK_S
+
+    @property
+    def hidden_for_long(self) -> bool:
+        return self._now - self._seen_at > self._settings.unresponsive_s
+
+    @property
+    def show_the_gaze(self) -> bool:
+        """Lids that stay low are a look down. On their way through a blink they make the gaze jump."""
+        return not self.shut.active and not (self._dip.active and self._dip.duration <= self._settings.max_blink_s)
 
     @property
     def beyond_a_blink(self) -> bool:
@@ -98,15 +148,16 @@ class Eyes:
     @property
     def valid_share(self) -> float:
         """Of the window, or of the time since the start: how much of it the eyes were measured."""
-        return min(self._seen.seconds(self._now) / min(self._now, self._settings.window_s), 1.0) if self._now else 0.0
+        seen_s = self.records["seen"].seconds(self._now)
+        return min(seen_s / min(self._now, self._settings.window_s), 1.0) if self._now else 0.0
 
     @property
     def perclos(self) -> float:
-        return min(self._per_second_seen(self._closed.seconds(self._now)), 1.0)
+        return min(self._per_second_seen(self.records["closed"].seconds(self._now)), 1.0)
 
     @property
     def blinks(self) -> int:
-        return self._blinks.count(self._now)
+        return self.records["blinks"].count(self._now)
 
     @property
     def blinks_per_minute(self) -> float:
@@ -114,8 +165,8 @@ class Eyes:
 
     @property
     def blink_duration_s(self) -> float:
-        return self._blinks.seconds(self._now) / self.blinks if self.blinks else math.nan
+        return self.records["blinks"].seconds(self._now) / self.blinks if self.blinks else math.nan
 
     def _per_second_seen(self, amount: float) -> float:
-        seen_s = self._seen.seconds(self._now)
+        seen_s = self.records["seen"].seconds(self._now)
         return amount / seen_s if seen_s >= MIN_SEEN_S - SLACK_S else math.nan
