@@ -19,6 +19,7 @@
   <arg name="hri" default="" doc="true to publish the ROS4HRI topics too, with your own hri_msgs"/>
   <arg name="map" default="" doc="for robot_face.launch"/>
   <arg name="range" default="" doc="for robot_face.launch"/>
+  <arg name="vehicle_speed" default="" doc="for driver_monitor.launch: a topic with the speed in m/s; vehicle_speed if not given"/>
   <arg name="last_topic" default="au_activation" doc="for launch files that add a node: the topic that paces a recording"/>
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
@@ -26,7 +27,8 @@
     "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
     "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
     "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)" "map=$(arg map)"
-    "expression=$(arg expression)" "range=$(arg range)"'/>
+    "expression=$(arg expression)" "range=$(arg range)"
+    "vehicle_speed=$(arg vehicle_speed)"'/>
   <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>
   <arg name="live" value="$(eval bag == '' and video == '')"/>
 

@@ -15,4 +15,4 @@ string kind
 time start
 float32 duration  # seconds, so far
 bool ongoing
-string reason     # head or gaze for a distraction; the cause for degraded
+string reason     # lap, head or gaze for a distraction; the cause for degraded, and for unresponsive after a warning

@@ -15,7 +15,7 @@ int32 face_id              # as in FaceLandmarks; -1 while the driver is not in 
 float32 closure_left       # 0 to 1: the share of this person's own eye opening that is shut
 float32 closure_right
 float32 closed_s           # how long the eyes have been shut
-float32 perclos            # 0 to 1: of the time that the eyes were measured, the share in closures longer than a blink
+float32 perclos            # 0 to 1: of the time that the eyes were measured, the share 80% shut or more, blinks aside
 float32 valid_share        # 0 to 1: of PERCLOS's window, the share that the eyes were measured
 float32 blinks_per_minute
 float32 blink_duration_s   # the mean

@@ -21,14 +21,15 @@ DEMO_BAG = Path(__file__).parents[2] / "demo" / "demo.bag"
 
 @pytest.fixture
 def splice(shared, tmp_path):
-    """Real Kinect infrared and depth frames, each held for some seconds, as the arguments of `run`."""
+    """Real Kinect infrared and depth frames, each held for some seconds while it sways, as the arguments of `run`."""
 
     def make(take, *scenes):
         names = [name for name, seconds in scenes for _ in range(round(seconds * FPS))]
         for part in ("ir", "depth"):
             (tmp_path / part).mkdir()
             for index, name in enumerate(names):
-                (tmp_path / part / f"{index}.png").symlink_to(shared / "real" / "kinect" / take / part / name)
+                image = cv2.imread(str(shared / "real" / "kinect" / take / part / name), cv2.IMREAD_UNCHANGED)
+                cv2.imwrite(str(tmp_path / part / f"{index}.png"), np.roll(image, abs(index % 8 - 4), axis=1))
         return "ir", "--depth", "depth", "--intrinsics", "365,365,256,212", "--fps", FPS, "-o", "out.csv"
 
     return make

@@ -4,7 +4,9 @@ import csv
 import importlib
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from io import StringIO
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -73,7 +75,7 @@ def test_the_messages_constants_are_the_monitors():
 def test_the_driver_monitor_gives_the_commands_events_and_its_alarms_in_time(listen, demo_frames, demo_faces, tmp_path):
     awake, asleep = (demo_frames[index].image[80:400, 160:480] for index in (0, strongest(demo_faces, 43)))
     for index, image in enumerate([awake] * 40 + [asleep] * 5 + [awake] * 15 + [asleep] * 100):
-        cv2.imwrite(str(tmp_path / f"{index}.bmp"), image)
+        cv2.imwrite(str(tmp_path / f"{index}.bmp"), np.roll(image, abs(index % 16 - 8), axis=1))
     states, events = listen("driver_state", DriverState), listen("driver_events", DriverEvent)
     with Pipeline("driver_monitor.launch", video=tmp_path, speed=0) as pipeline:
         assert pipeline.finish() == 0
@@ -94,7 +96,10 @@ def test_the_driver_monitor_gives_the_commands_events_and_its_alarms_in_time(lis
 def test_a_dead_camera_is_degraded_on_the_topics_and_on_the_overlay(listen, demo_frames, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     states, events = listen("driver_state", DriverState), listen("driver_events", DriverEvent)
-    shot = kinect_messages(demo_frames[0])
+    still = demo_frames[0]
+    shots = cycle(
+        kinect_messages(replace(still, image=np.roll(still.image, abs(step), axis=1))) for step in range(-6, 6)
+    )
     with Driver() as driver, Pipeline("driver_monitor.launch", view=True) as pipeline:
         pipeline.wait_for(driver)
         pipeline.wait(lambda: states, "a state before any image")
@@ -102,7 +107,7 @@ def test_a_dead_camera_is_degraded_on_the_topics_and_on_the_overlay(listen, demo
         assert pipeline.logged("view:=true needs a display")
 
         def drive_until(look, what):
-            pipeline.wait(lambda: driver.play(pipeline, [shot]) and look(), what)
+            pipeline.wait(lambda: driver.play(pipeline, [next(shots)]) and look(), what)
 
         drive_until(lambda: states[-1].level == Level.ALERT, "an alert driver")
         assert "/face_landmarks" not in subscribers("/au_intensity")  # nobody watches, so nothing is drawn

@@ -1,6 +1,6 @@
 """The driver monitor's results as the fields of messages, and its topic."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from facs_au.consumers.driver import DriverState
@@ -31,6 +31,10 @@ def unpack_state(state: Any) -> DriverState:
         face_id=None if state.face_id == NOBODY else state.face_id,
         **named(state, *_NUMBERS),
     )
+
+
+def pack_attention(header: ImageHeader, state: DriverState) -> Fields:
+    return {**asdict(state.attention), "header": header, "face_id": NOBODY if state.face_id is None else state.face_id}
 
 
 def pack_event(header: ImageHeader, event: Event) -> Fields:

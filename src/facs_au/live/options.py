@@ -53,12 +53,15 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     last_topic: str = ""
     map: str = ""
     range: str = ""
+    vehicle_speed: str = ""
 
     def __post_init__(self) -> None:
         if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
             raise SettingsError(f"landmarks is {OWN_LANDMARKS} or {OPENFACE}, not {self.landmarks!r}")
         if self.openface and (self.landmarks != OPENFACE or self.recording):
             raise SettingsError(f"openface goes with landmarks:={OPENFACE}, and not with bag or video")
+        if not TOPIC_NAME.fullmatch(self.vehicle_speed):
+            raise SettingsError(f"vehicle_speed is a topic, not {self.vehicle_speed!r}")
         if self.hri and self.landmarks == OPENFACE:
             raise SettingsError(f"hri needs the camera's images, and landmarks:={OPENFACE} reads none")
 
