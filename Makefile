@@ -12,7 +12,7 @@ TEST_PACKAGES := xauth xvfb git python3-cv-bridge
 VENV := scripts/venv.sh $(PYTHON) .venv
 SOURCED := source .catkin/devel/setup.bash &&
 
-.PHONY: setup setup-test demo lint test test-install bench model
+.PHONY: setup setup-test lock demo lint test test-install bench model
 
 setup:
 	@scripts/apt.sh $(ROS_PACKAGES)
@@ -24,6 +24,13 @@ setup-test: setup
 	@scripts/apt.sh $(TEST_PACKAGES)
 	@$(VENV) --editable '.[test]'
 
+# The newest versions that pyproject.toml allows, for every Python that it allows. PyTorch's build depends on the
+# machine, so the `appearance` extra is left out.
+lock:
+	@scripts/venv.sh $(PYTHON) build/uv uv
+	build/uv/bin/uv pip compile --quiet --upgrade --universal --python-version 3.10 --extra test --no-annotate \
+		--custom-compile-command "make lock" pyproject.toml --output-file requirements.lock
+
 demo: setup
 	@$(SOURCED) .venv/bin/python scripts/demo.py
 
@@ -32,11 +39,11 @@ lint: setup-test
 	.venv/bin/mypy
 
 test: lint
-	$(SOURCED) .venv/bin/pytest -m "not install"
+	$(SOURCED) .venv/bin/pytest -m "not install" $(TEST_OPTIONS)
 
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test
-	.venv/bin/pytest test/ros/test_install.py
+	.venv/bin/pytest -m install $(TEST_OPTIONS)
 
 bench: setup-test
 	$(SOURCED) .venv/bin/python benchmarks/run.py

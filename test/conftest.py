@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,30 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped, as CI does")
+
+
+def skips(config):
+    """How many tests, or whole files, were skipped for each reason."""
+    reports = config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
+    return Counter(report.longrepr[2].removeprefix("Skipped: ") for report in reports)
+
+
+def pytest_sessionfinish(session):
+    if session.config.getoption("--no-skips") and skips(session.config) and session.exitstatus == pytest.ExitCode.OK:
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_unconfigure(config):
+    """The last line, after pytest's own: a run with skips must not look healthier than it is."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats:
+        reasons = "; ".join(f"{count} ({reason})" for reason, count in skips(config).most_common())
+        verdict = "FAILED for skips" if config.getoption("--no-skips") else "Skipped, and so not checked"
+        reporter.write_line(f"{verdict}: {reasons}" if reasons else "Nothing was skipped.")
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
+from pillow_heif import register_heif_opener
+from sources.recordings import raw, save, with_latin1_tags, write_bag, write_video
+from uv import find_uv_bin
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
 
@@ -16,6 +20,18 @@ ROOT = Path(__file__).resolve().parents[2]
 BASE_PYTHON = Path(sys.executable).resolve()
 SOURCED_BY_US = ("PYTHONPATH", "CMAKE_PREFIX_PATH", "ROS_PACKAGE_PATH", "PATH")
 MAX_MEGABYTES = 600
+UV = shlex.quote(find_uv_bin())
+OTHER_SYSTEMS = ("aarch64-manylinux_2_28", "aarch64-apple-darwin", "x86_64-pc-windows-msvc")
+
+# What the extras bring, tried as far as that needs no data.
+USE_EXTRAS = """
+import distributed, numpy as np
+import facs_au.datasets.synth, facs_au.training.pipeline
+from facs_au.intensity.rbf import RBFRegressor
+
+x = np.random.default_rng(0).normal(size=(300, 2))
+assert RBFRegressor().fit(x, 2 + np.sin(x[:, 0])).score(x, 2 + np.sin(x[:, 0])) > 0.9
+"""
 
 # A user's own subscriber, on a Python that has none of our dependencies.
 COUNT_FACES = """
@@ -51,6 +67,58 @@ def clone(target):
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, target / name, follow_symlinks=False)
     shell("git init -q && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm all", target)
+
+
+@pytest.fixture(scope="module")
+def pythons():
+    """The Pythons that we allow, oldest first, of the system's and pyenv's."""
+    found = [*BASE_PYTHON.parent.glob("python3.1[0-9]"), *Path.home().glob(".pyenv/versions/*/bin/python3.1[0-9]")]
+    return sorted(found, key=lambda path: path.name)
+
+
+@pytest.mark.parametrize("end", ["oldest", "newest"])
+def test_both_ends_of_the_allowed_versions_read_every_kind_of_input(tmp_path, demo_frames, pythons, end):
+    """In an environment without pip, with empty caches. The oldest finds uv on PATH to download with."""
+    frames = demo_frames[:60:6]  # from rest into the smile
+    images = [frame.image[..., ::-1] if frame.rgb else frame.image for frame in frames]
+    entries = [("/camera/rgb/image_raw", index / 5, raw(image, "bgr8")) for index, image in enumerate(images)]
+    inputs = {
+        with_latin1_tags(write_video(tmp_path / "clip.mp4", [each[:, ::-1] for each in images], flips=["hflip"])): 10,
+        write_video(tmp_path / "clip.flv", images, codec="flv"): 10,
+        save(tmp_path / "smile.png", images[-1]): 1,
+        heic(tmp_path / "smile.heic", images[-1]): 1,
+        write_bag(tmp_path, "ros1-lz4", entries): 10,
+        write_bag(tmp_path, "mcap-zstd", entries): 10,
+        write_bag(tmp_path / "sqlite3", "sqlite3", entries): 10,
+    }
+    python, resolution = (pythons[0], "lowest-direct") if end == "oldest" else (pythons[-1], "highest")
+    clone(tmp_path / "clone")
+    shell(f"{UV} venv --python {python} venv", tmp_path)
+    install = f"{UV} pip install --no-cache --python venv --only-binary :all: --no-binary facs_au"
+    shell(f"{install} --resolution {resolution} -r clone/pyproject.toml --extra batch --extra train ./clone", tmp_path)
+    print(shell("venv/bin/python -V && ls venv/lib/*/site-packages | grep dist-info", tmp_path))
+    shell("! venv/bin/python -m pip", tmp_path)
+    if end == "oldest":
+        (tmp_path / "venv/bin/uv").symlink_to(find_uv_bin())
+    run = f"env -u FACS_AU_MODELS XDG_CACHE_HOME={tmp_path}/cache PATH={tmp_path}/venv/bin:/usr/bin facs-au"
+    for path, count in inputs.items():
+        extras = "--video out.mp4 --plot out.png" * (path.suffix == ".mp4")
+        rows = list(csv.DictReader(shell(f"{run} run {path} -o - {extras}", tmp_path).splitlines()))
+        assert [row["success"] for row in rows] == ["1"] * count and float(rows[-1]["AU12_r"]) > 1.5, path
+    shell(f"{run} calibrate clip.mp4 -o me.npz && {run} batch clip.mp4 --neutral me.npz -o out", tmp_path)
+    shell(f"venv/bin/python -c {shlex.quote(USE_EXTRAS)}", tmp_path)
+
+
+@pytest.mark.parametrize("system", OTHER_SYSTEMS)
+def test_other_systems_need_no_compiler(system):
+    wheels = f"--python-platform {system} --python-version 3.11 --only-binary :all:"
+    shell(f"{UV} pip compile {wheels} --extra batch --extra train pyproject.toml", ROOT)
+
+
+def heic(path, image):
+    register_heif_opener()
+    Image.fromarray(image[..., ::-1]).save(path)
+    return path
 
 
 def test_pip_installs_a_command_that_needs_no_ros(tmp_path, demo_bag, demo_frames):

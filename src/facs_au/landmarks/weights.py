@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +65,7 @@ def _is_whole(folder: Path, weights: Weights) -> bool:
 def _download(folder: Path, wanted: list[Weights]) -> None:
     advice = f"connect once, or set {FOLDER_VARIABLE} to a folder that holds {' and '.join(w.name for w in ALL)}"
     with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--retries=1", *WHEEL_BUILD]
+        command = [*_pip(Path(scratch)), "download", "--no-deps", "--retries=1", *WHEEL_BUILD]
         done = subprocess.run([*command, "--dest", scratch, WHEEL], capture_output=True, text=True)
         if done.returncode:
             reason = done.stderr.strip().rpartition("\n")[2]
@@ -76,3 +78,14 @@ def _download(folder: Path, wanted: list[Weights]) -> None:
                 with replacing(folder / weights.name) as path:
                     folder.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(content)
+
+
+def _pip(scratch: Path) -> list[str]:
+    """pip knows the user's mirror, proxy and certificates. Where uv or pipx left it out, it is borrowed once."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip"]
+    if uv := shutil.which("uv"):
+        return [uv, "tool", "run", "--python", sys.executable, "pip"]
+    if subprocess.run([sys.executable, "-m", "venv", scratch], capture_output=True).returncode:
+        raise ModelError(f"downloading the face networks takes pip, uv or python3-venv; or set {FOLDER_VARIABLE}")
+    return [str(scratch / ("Scripts" if os.name == "nt" else "bin") / "python"), "-m", "pip"]

@@ -19,15 +19,17 @@ _STATES_ITS_LENGTH = ("mov", "matroska", "flv", "mxf")  # for most other formats
 _LENGTH_SLACK_S = 0.2
 _SIZE_LIMIT = {"max_pixels": str(MAX_IMAGE_PIXELS)}
 _TS_PACKET_BYTES = (188, 192, 204)
-# Before release 19, PyAV refuses a file whose title or other tags are not UTF-8. Since then, it lacks this argument.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+# Before release 19, PyAV refuses tags that are not UTF-8 unless it is told otherwise, and options can crash it on FLV.
+_OPENING: dict[str, Any] = {"options": _SIZE_LIMIT}
+if int(av.__version__.partition(".")[0]) < 19:
+    _OPENING = {"metadata_errors": "ignore"}
 
 
 def open_video(path: Path, camera: Camera | None) -> Source:
     not_a_video = f"{path} is not a video, image or bag, or is damaged or cut off before its index"
     try:
         # An absolute path cannot be mistaken for a URL.
-        container = av.open(str(path.absolute()), options=_SIZE_LIMIT, **_ANY_TAGS)
+        container = av.open(str(path.absolute()), **_OPENING)
     except (av.FFmpegError, OSError) as error:
         raise InputError(not_a_video) from error
     try:
