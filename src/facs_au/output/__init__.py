@@ -1,1 +1,1 @@
-"""Results as files, and warnings as lines."""
+"""Results as files and pictures: tables, the overlay and plots."""
