@@ -23,11 +23,6 @@ def weighted_auc(labels: np.ndarray, scores: np.ndarray) -> float:
     return _by_frequency(roc_auc_score, labels, scores)
 
 
-def merit(labels: np.ndarray, probability: np.ndarray) -> tuple[float, float]:
-    """F1 and AUC, as the CJCRF paper gives them."""
-    return weighted_f1(labels, probability >= 0.5), weighted_auc(labels, probability)
-
-
 def _by_frequency(metric: Callable[..., float], labels: np.ndarray, values: np.ndarray) -> float:
     """The mean over the AUs that are both present and absent somewhere, each weighted by its occurrences."""
     total = occurrences = 0.0

@@ -1,7 +1,7 @@
 """An evaluation's results: JSON, a page that needs no other file, and a table for the terminal."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from facs_au.common.files import replacing
 from facs_au.errors import InputError
 from facs_au.evaluation import agreement, timeline
 from facs_au.evaluation.summary import METRICS
+from facs_au.evaluation.text_table import text_table
 from facs_au.evaluation.trial import Trial
 
 DEFAULT_NAME = "evaluation"
@@ -89,14 +90,11 @@ def _figure(value: float, digits: int = 3) -> str:
 
 
 def table(summary: dict[str, Any]) -> str:
-    def line(title: str, cells: Iterable[str]) -> str:
-        return f"{title:10}" + "".join(f"{cell:>10}" for cell in cells)
-
     lines = []
     for name, tool in summary["tools"].items():
-        lines.append(line(name, METRICS.values()))
-        for au, entry in (*tool["aus"].items(), ("mean", tool["mean"])):
-            lines.append(line(au, (_figure(entry[metric]["value"]) for metric in METRICS)))
+        entries = (*tool["aus"].items(), ("mean", tool["mean"]))
+        rows = [[au, *(_figure(entry[metric]["value"]) for metric in METRICS)] for au, entry in entries]
+        lines.append(text_table([[name, *METRICS.values()], *rows]))
         lost, labelled = tool["frames_without_face"], summary["labelled_frames"]
         lines += [f"No face in {lost} of {labelled} labelled frames; those count as wrong answers.", ""]
     if summary["labels_without_frame"]:

@@ -1,0 +1,1 @@
+"""The experiments of the intensity paper and of the CJCRF paper."""
