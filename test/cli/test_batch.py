@@ -215,3 +215,18 @@ def test_frames_and_a_ros2_bag_hide_no_video_beside_them(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert recordings_in([str(tmp_path)]) == [tmp_path / each for each in ("", "preview.mp4", "ros2", "ros2/b.ts")]
+
+
+def test_events_are_those_of_run_and_are_made_again_when_they_are_lost(command, worked_on, tmp_path):
+    video = clip(tmp_path / "drive.mkv", 40)
+    assert command("batch", video, "-o", "out").status == 0
+    assert not list(tmp_path.glob("out/*.events.csv"))
+    for _ in range(2):
+        assert command("batch", video, "-o", "out", "--events").status == 0
+    (events,) = tmp_path.glob("out/drive-*.events.csv")
+    command("run", video, "-o", "one.csv", "--events", "events.csv")
+    assert events.read_text() == Path("events.csv").read_text() and "degraded" in events.read_text()
+    events.unlink()
+    command("batch", video, "-o", "out", "--events")
+    assert events.exists() and len(worked_on) == 3
+    assert "--stills" in command("batch", video, "-o", "out", "--events", "--stills").err[0]

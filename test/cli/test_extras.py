@@ -37,7 +37,7 @@ def splice(shared, tmp_path):
 
 def events():
     rows = csv.DictReader(Path("events.csv").read_text().splitlines())
-    assert rows.fieldnames == ["face_id", "kind", "start", "duration"]
+    assert rows.fieldnames == ["face_id", "kind", "start", "duration", "reason"]
     return [(row["kind"], pytest.approx((float(row["start"]), float(row["duration"])), abs=0.11)) for row in rows]
 
 
@@ -70,7 +70,7 @@ def test_a_recording_without_a_face_is_one_degraded_row(command):
     for index in range(21):
         cv2.imwrite(f"dark/{index}.png", np.zeros((48, 64), np.uint8))
     command("run", "dark", "--fps", FPS, "-o", "out.csv", "--events", "events.csv")
-    assert Path("events.csv").read_text().splitlines()[1:] == [",degraded,0.000,2.000"]
+    assert Path("events.csv").read_text().splitlines()[1:] == [",degraded,0.000,2.000,no driver in view"]
 
 
 def test_sunglasses_are_degraded_and_not_asleep(command):
@@ -83,7 +83,7 @@ def test_sunglasses_are_degraded_and_not_asleep(command):
     for index in range(21):
         cv2.imwrite(f"shades/{index}.jpg", image)
     command("run", "shades", "--fps", FPS, "-o", "out.csv", "--events", "events.csv")
-    assert Path("events.csv").read_text().splitlines()[1:] == ["0,degraded,0.000,2.000"]
+    assert Path("events.csv").read_text().splitlines()[1:] == ["0,degraded,0.000,2.000,eyes not visible"]
 
 
 def test_a_run_that_stops_early_keeps_what_it_has_beside_an_earlier_result(command, tmp_path):

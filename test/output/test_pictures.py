@@ -6,6 +6,7 @@ from consumers.puppets import Drive, puppet
 from facs_au import Frame
 from facs_au.aus import AUS
 from facs_au.consumers.drowsiness import Level
+from facs_au.consumers.episodes import Kind
 from facs_au.output import overlay, plot
 from facs_au.output.drawing import AU_COLOURS, BACKGROUND, TROUGH
 from facs_au.output.video import VideoWriter
@@ -71,6 +72,18 @@ def test_the_plot_has_each_au_at_its_time_keeps_one_frames_peak_and_leaves_gaps(
     assert (smiles[:, 200] == AU_COLOURS[12]).all(1).mean() == 0.5
     assert (smiles[:, 400] == BACKGROUND).all() and (smiles[:, 800] == TROUGH).all()
     assert (blinks[0] == AU_COLOURS[43]).all(1).any()
+
+
+def test_the_plot_has_the_drivers_perclos_and_events_at_their_times():
+    chart = plot.Plot(with_driver=True)
+    for time in np.arange(0, 100, 0.1):
+        chart.add(time, None, np.nan if time < 10 else 0.15)
+    chart.mark(Kind.SLEEP, 40, 5)
+    image = chart.draw()[plot.TOP + len(AUS) * (plot.STRIP + plot.GAP) :, plot.LEFT : plot.LEFT + plot.COLUMNS]
+    perclos = image[: 2 * plot.STRIP]
+    assert (perclos[:, 50] == BACKGROUND).all() and (perclos[:, 500] == plot.WARNING).all(1).mean() == 0.5
+    rows, columns = np.nonzero((image == plot.ALARM).all(2))
+    assert (np.ptp(rows) + 1, columns.min(), columns.max()) == pytest.approx((plot.STRIP // 2, 400, 450), abs=2)
 
 
 def test_a_video_keeps_the_frames_times_and_goes_on_after_a_jump(tmp_path):

@@ -90,7 +90,7 @@ def test_the_driver_monitor_gives_the_commands_events_and_its_alarms_in_time(lis
     assert [[str(event.face_id), event.kind] for event in over] == [row[:2] for row in rows]
     assert [row[1] for row in rows] == ["blink", "sleep"]
     times = [(event.start.to_sec(), event.duration) for event in over]
-    np.testing.assert_allclose(times, np.float64([row[2:] for row in rows]), atol=1e-3)
+    np.testing.assert_allclose(times, np.float64([row[2:4] for row in rows]), atol=1e-3)
 
 
 def test_a_dead_camera_is_degraded_on_the_topics_and_on_the_overlay(listen, demo_frames, monkeypatch):

@@ -3,6 +3,7 @@
 import io
 import math
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from PIL import ExifTags, Image
@@ -11,7 +12,7 @@ from facs_au.cli.options import RunOptions
 from facs_au.common.notices import log
 from facs_au.common.overwriting import MAKER
 from facs_au.consumers.driver import DriverMonitor
-from facs_au.consumers.episodes import Kind
+from facs_au.consumers.episodes import Event, Kind
 from facs_au.frame import Frame
 from facs_au.offline.analysis import Measured
 from facs_au.output import events, overlay
@@ -37,8 +38,8 @@ class Extras:
         self._paced, self._shown = not live, (math.inf, 0.0)  # the last picture's stamp, and when it was due
         self.files = {name: stack.enter_context(GrowingFile(path)) for name, path in paths._asdict().items() if path}
         self.endings = [self._end_events, self._end_plot]
-        self._monitor = DriverMonitor(settings) if paths.events else None
-        self._plot = Plot() if paths.plot else None
+        self._monitor = DriverMonitor(settings) if paths.events or (paths.plot and not options.stills) else None
+        self._plot = Plot(with_driver=self._monitor is not None) if paths.plot else None
         self._plot_suffix = paths.plot.suffix.lower() if paths.plot else ""
         self._first_stamp: float | None = None
         self._video = None
@@ -50,17 +51,17 @@ class Extras:
 
     def add(self, measured: Measured) -> None:
         reading, faces = measured.reading, measured.faces
-        header = events.HEADER if self._first_stamp is None else ""
+        if self._first_stamp is None and "events" in self.files:
+            self.files["events"].write(events.HEADER)
         self._first_stamp = reading.stamp if self._first_stamp is None else self._first_stamp
         tracks, intensities, state = [face.track for face in faces], [face.intensities for face in faces], None
         if self._monitor:
             state = self._monitor.process(reading.stamp, tracks, intensities)
-            self.files["events"].write(header + events.format_events(state.events, self._first_stamp))
-            for event in state.events:
-                if event.kind is Kind.DEGRADED and event.ongoing:  # the file has no column for the reason
-                    log.warning("the driver monitor is degraded: %s", event.reason)
+            self._report(state.events)
+        perclos, state = state.perclos if state else math.nan, state if "events" in self.files else None
         if self._plot:
-            self._plot.add(reading.stamp - self._first_stamp, intensities[0] if faces else None)
+            chosen = next((face for face in intensities if state is None or face.id == state.face_id), None)
+            self._plot.add(reading.stamp - self._first_stamp, chosen, perclos)
         frame = reading if isinstance(reading, Frame) else None
         if self._aligned and frame:
             self._aligned.add(measured.number, frame, tracks)
@@ -81,9 +82,19 @@ class Extras:
         time.sleep(due - now)
         self._shown = stamp, due
 
+    def _report(self, happened: Sequence[Event]) -> None:
+        first_stamp = self._first_stamp or 0.0
+        for event in happened:
+            if self._plot and not event.ongoing:
+                self._plot.mark(event.kind, event.start - first_stamp, event.duration)
+            if event.kind is Kind.DEGRADED and event.ongoing and "events" in self.files:
+                log.warning("the driver monitor is degraded: %s", event.reason)
+        if "events" in self.files:
+            self.files["events"].write(events.format_events(happened, first_stamp))
+
     def _end_events(self) -> None:
         if self._monitor:
-            self.files["events"].write(events.format_events(self._monitor.finish(), self._first_stamp or 0.0))
+            self._report(self._monitor.finish())
 
     def _end_plot(self) -> None:
         if self._plot:

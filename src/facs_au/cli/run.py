@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("input", metavar="INPUT", help=INPUT_HELP)
     add("-o", "--output", type=Path, metavar="OUT.csv", help="the CSV, or - for standard output")
-    add("--events", type=Path, metavar="FILE.csv", help="the driver's events: face_id, kind, start, duration")
+    add("--events", type=Path, metavar="FILE.csv", help="the driver's events: face_id, kind, start, duration, reason")
     add("--video", type=Path, metavar="OUT.mp4", help="the frames with landmarks, pose and a bar for each AU")
-    add("--plot", type=Path, metavar="OUT.png", help="the largest face's AUs over time")
+    add("--plot", type=Path, metavar="OUT.png", help="the largest face's AUs over time, with PERCLOS and events")
     add("--aligned", type=Path, metavar="DIR", help="an upright picture of each face in each frame")
     add("--show", action="store_true", help="a live window with landmarks and AUs; -o can then be left out")
     add_run_options(parser)

@@ -11,7 +11,7 @@ from facs_au.cli.batch.folder import Entry, OutputFolder, Status
 from facs_au.cli.batch.inputs import recordings_in
 from facs_au.cli.batch.job import Job, process, recipe_of, state_of
 from facs_au.cli.console import explain, say
-from facs_au.cli.options import RunOptions, add_jobs_argument, add_run_options, run_options
+from facs_au.cli.options import ExtraPaths, RunOptions, add_jobs_argument, add_run_options, run_options
 from facs_au.common.parallel import run_each
 from facs_au.errors import InputError
 from facs_au.landmarks.weights import fetch
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="a recording as for `run`, or a folder of videos and bags")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the CSVs, index.csv and summary.csv")
+    add("--events", action="store_true", help="also write the driver's events, beside each CSV")
     add("--force", action="store_true", help="also redo what is done")
     where = parser.add_mutually_exclusive_group()
     add_jobs_argument(where)
@@ -35,6 +36,9 @@ def run(args: argparse.Namespace) -> int:
     if options.source.depth and len(recordings) > 1:
         raise InputError("--depth belongs to one recording, and there are several; name them in a batch each")
     Model.load(options.model)  # a bad one is one failure, and not one for each recording
+    if args.events:
+        options = replace(options, extras=ExtraPaths(events=Path("events.csv")))  # each job has its own name for it
+        options.extras.check(args.output, stills=options.stills)
     recipe, folder = recipe_of(options), OutputFolder.make(args.output)
     counts: Counter[Status] = Counter()
 

@@ -94,6 +94,9 @@ class OutputFolder:
         stem = os.fsencode(recording.stem)[:MAX_STEM_BYTES].decode(errors="ignore")
         return self.path / f"{stem}-{_key(recording)}{'' if status is Status.DONE else '.partial'}.csv"
 
+    def events(self, recording: Path, status: Status = Status.DONE) -> Path:
+        return self.csv(recording, status).with_suffix(".events.csv")
+
     def new_scratch(self, recording: Path) -> Path:
         """Where one attempt writes. A worker that was given up for dead may still be writing its own."""
         return self._notes / f"{_key(recording)}.{uuid.uuid4().hex}.csv"
@@ -103,8 +106,8 @@ class OutputFolder:
             path.unlink(missing_ok=True)
 
     def seal(self, recording: Path, state: str) -> str:
-        """Ties the CSV, as it is now, to the state that it was made from."""
-        return revision([self.csv(recording)], state)
+        """Ties the CSV and its events, as they are now, to the state that they were made from."""
+        return revision([self.csv(recording), *filter(Path.exists, [self.events(recording)])], state)
 
     def is_done(self, recording: Path, state: str) -> bool:
         entry = _read(self._notes / f"{_key(recording)}.json")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from facs_au.cli.batch.folder import Entry, OutputFolder, Status
 from facs_au.cli.console import explain
-from facs_au.cli.options import RunOptions
+from facs_au.cli.options import ExtraPaths, RunOptions
 from facs_au.cli.recording import process_recording
 from facs_au.common.files import revision
 from facs_au.common.notices import listing
@@ -56,15 +56,19 @@ def process(job: Job) -> Entry:
     if state_of(recording, recipe_of(job.options), job.options) != job.state:
         raise InputError("it changed since the batch began, or the worker has another model, settings or release")
     folder.clear_scratch(recording)
-    outcome = process_recording(recording, folder.new_scratch(recording), job.options, in_batch=True)
+    options = replace(job.options, extras=ExtraPaths(job.options.extras.events and folder.new_scratch(recording)))
+    outcome = process_recording(recording, folder.new_scratch(recording), options, in_batch=True)
     if isinstance(outcome.stopped_by, KeyboardInterrupt):
         raise outcome.stopped_by
     status = Status.INCOMPLETE if outcome.stopped_by else Status.DONE
     output = folder.csv(recording, status)
     try:
         outcome.written_to.replace(output)
+        for events in outcome.extras:
+            events.replace(folder.events(recording, status))
         if status is Status.DONE:
-            folder.csv(recording, Status.INCOMPLETE).unlink(missing_ok=True)
+            for name in (folder.csv, folder.events):
+                name(recording, Status.INCOMPLETE).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from error
     counts = outcome.frames, outcome.with_face, outcome.unreadable
