@@ -39,7 +39,9 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
     A failure before the first row raises and leaves no file. After it, the outcome names the cause.
     """
     _check_outputs(location, output, options)
-    with open_source(location, options.source) as source, GrowingFile(output) as file, ExitStack() as stack:
+    source = open_source(location, options.source)
+    source = source if in_batch else source.read_ahead()  # a batch keeps every core busy already
+    with source, GrowingFile(output) as file, ExitStack() as stack:
         analyzer, readings = begin(location, source, options)
         outcome, extras = Outcome(file.written_to), None
         outcome.summary = RecordingSummary(stills=options.stills) if in_batch else None

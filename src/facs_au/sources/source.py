@@ -1,14 +1,18 @@
 """What every reader hands out."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from facs_au.frame import Frame
 
 log = logging.getLogger("facs_au.sources")
+FRAMES_AHEAD = 2
 
 
 class Unreadable(NamedTuple):
@@ -43,6 +47,10 @@ class Source:
     live: bool = False
     release: Callable[[], object] = lambda: None
 
+    def read_ahead(self) -> "Source":
+        """This source, decoded on another thread while the caller works. A camera's frames would only get older."""
+        return self if self.live else replace(self, readings=_ahead(self.readings))
+
     def __iter__(self) -> Iterator[Frame]:
         with self:
             yield from frames_of(self.readings)
@@ -53,3 +61,11 @@ class Source:
     def __exit__(self, *_: object) -> None:
         self.readings.close()
         self.release()
+
+
+def _ahead(readings: Readings) -> Readings:
+    with closing(readings), ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, readings, None) for _ in range(FRAMES_AHEAD))
+        while (reading := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, readings, None))
+            yield reading
