@@ -38,7 +38,7 @@ def test_starting_loads_no_reader_no_consumer_no_ros_and_nothing_of_training():
 
 @pytest.mark.parametrize(("frame", "status"), [(0, 1), (2, 3)])
 def test_an_unexpected_error_takes_one_line_that_leads_to_the_traceback(command, tmp_path, monkeypatch, frame, status):
-    monkeypatch.setattr(Analyzer, "process_frame", lambda _, seen: [][: 1 // round(seen.stamp * 25 - frame)])
+    monkeypatch.setattr(Analyzer, "process_tracks", lambda _, stamp, tracks: [][: 1 // round(stamp * 25 - frame)])
     video = write_video(tmp_path / "clip.mkv", [flat(0)] * 4)
     done = command("run", video, "-o", "-")
     assert done.status == status and len(done.err) == 1

@@ -71,12 +71,12 @@ def test_each_output_replaces_its_own_kind(command, outputs):
 
 @pytest.mark.parametrize(("on_hangup", "status", "frames"), [(signal.SIG_DFL, 130, 3), (signal.SIG_IGN, 0, 6)])
 def test_a_closed_terminal_keeps_every_output_and_nohup_goes_on(command, monkeypatch, on_hangup, status, frames):
-    def process_frame(_, frame):
-        if frame.stamp > 0.1:
+    def process_tracks(_, stamp, tracks):
+        if stamp > 0.1:
             os.kill(os.getpid(), signal.SIGHUP)
         return []
 
-    monkeypatch.setattr(Analyzer, "process_frame", process_frame)
+    monkeypatch.setattr(Analyzer, "process_tracks", process_tracks)
     before = signal.signal(signal.SIGHUP, on_hangup)
     try:
         done = command("run", write_video(Path("in.mkv"), [flat(0)] * 6), "-o", "out.csv", *EXTRAS)

@@ -176,13 +176,13 @@ def test_a_run_into_a_pipe_ends_tidily(tmp_path, how, status):
 def test_ctrl_c_cuts_a_recording_short_and_completes_a_camera(command, video, output, monkeypatch, live):
     seen, device = [], cv2.VideoCapture(str(video))
 
-    def process_frame(_, frame):
-        seen.append(frame)
+    def process_tracks(_, stamp, tracks):
+        seen.append(stamp)
         if len(seen) == 4:
             raise KeyboardInterrupt
         return []
 
-    monkeypatch.setattr(Analyzer, "process_frame", process_frame)
+    monkeypatch.setattr(Analyzer, "process_tracks", process_tracks)
     monkeypatch.setattr(cv2, "VideoCapture", {0: device}.get)
     assert command("run", 0 if live else video, "-o", output).status == (0 if live else 130)
     assert whole_rows((output if live else partial(output)).read_text()) == 3
