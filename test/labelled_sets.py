@@ -1,4 +1,4 @@
-"""A few rendered people, and writers that lay them out on disk as each licensed data set does."""
+"""A few people who follow one script, and writers that lay them out on disk as each licensed data set does."""
 
 import struct
 import tempfile
@@ -11,6 +11,8 @@ from sources.recordings import save, write_video
 
 from facs_au import Camera
 from facs_au.aus import CHANNELS, STILL_AUS
+from facs_au.datasets.labelled import Example, Truth
+from facs_au.frame import Frame
 
 PEOPLE, SIDE = 5, 176
 CAMERA = Camera(500.0, 500.0, SIDE / 2, SIDE / 2)
@@ -34,6 +36,18 @@ def sitters(shared):
         avatar, scene = studio.likeness([portrait], rng), Scene(camera=CAMERA, size=(SIDE, SIDE))
         expressions = (Expression({au: grade / 5 for au, grade in grades.items()}) for grades in SCRIPT)
         people.append([render(avatar, expression, scene, rng) for expression in expressions])
+    return people
+
+
+def stand_ins(clip):
+    """Two `sitters` that need no rig: the demo's face and its mirror image, in the frames nearest to the script."""
+    window, people = np.s_[152 : 152 + SIDE, 232 : 232 + SIDE], []
+    truth = Truth(np.random.default_rng(0).uniform(0, SIDE, (68, 2)), *np.zeros((3, 3)))
+    for step in (1, -1):
+        frames = (clip[index] for index in (0, 3, 36, 40, 8, 81, 95, 12, 135, 38, 50, 34))
+        crops = ((each.image[window], each.depth.repeat(2, 0).repeat(2, 1)[window]) for each in frames)
+        crops = ((image[:, ::step].copy(), depth[:, ::step].copy()) for image, depth in crops)
+        people.append([Example(Frame(image, 0.0, depth, CAMERA), None, truth=truth) for image, depth in crops])
     return people
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from labelled_sets import SCRIPT, scripted, sitters, write
+from labelled_sets import SCRIPT, scripted, stand_ins, write
 from sources.recordings import flat, raw, write_bag, write_video
 
 AUS = (1, 4, 12)
@@ -37,8 +37,8 @@ def labels(tmp_path):
     return write(tmp_path / "labels.csv", LABELS)
 
 
-def test_every_kind_of_bag_gives_the_figures_of_runs_csv(shared, evaluate, table, labels, tmp_path):
-    bags = [bag(tmp_path / form, sitters(shared)[0], form) for form in ("ros1", "sqlite3", "mcap")]
+def test_every_kind_of_bag_gives_the_figures_of_runs_csv(clip, evaluate, table, labels, tmp_path):
+    bags = [bag(tmp_path / form, stand_ins(clip)[0], form) for form in ("ros1", "sqlite3", "mcap")]
     reports = [evaluate(each, "--labels", labels) for each in bags]
     assert reports[0]["tools"] == reports[1]["tools"] == reports[2]["tools"]
     ours, truth = np.array([float(row["AU12_r"]) for row in table(bags[0])]), scripted(12).repeat(HOLD)
@@ -54,9 +54,9 @@ def test_every_kind_of_bag_gives_the_figures_of_runs_csv(shared, evaluate, table
     assert 0 < reports[0]["latency_ms"]["median"] <= reports[0]["latency_ms"]["max"]
 
 
-def test_a_lost_face_counts_against_us_even_where_nothing_is_active(shared, evaluate, labels, tmp_path):
+def test_a_lost_face_counts_against_us_even_where_nothing_is_active(clip, evaluate, labels, tmp_path):
     whole, holed = (
-        evaluate(bag(tmp_path / name, sitters(shared)[0], blank=blank), "--labels", labels)["tools"]["facs_au"]
+        evaluate(bag(tmp_path / name, stand_ins(clip)[0], blank=blank), "--labels", labels)["tools"]["facs_au"]
         for name, blank in (("whole", ()), ("holed", (4, 7)))
     )
     assert (whole["frames_without_face"], holed["frames_without_face"]) == (0, 2 * HOLD)
@@ -65,8 +65,8 @@ def test_a_lost_face_counts_against_us_even_where_nothing_is_active(shared, eval
     assert holed["mean"]["f1"]["value"] < whole["mean"]["f1"]["value"]
 
 
-def test_inputs_of_one_person_are_resampled_together(shared, evaluate, labels, tmp_path):
-    bags = [bag(tmp_path / str(n), sitters(shared)[n]) for n in range(2)]
+def test_inputs_of_one_person_are_resampled_together(clip, evaluate, labels, tmp_path):
+    bags = [bag(tmp_path / str(n), stand_ins(clip)[n]) for n in range(2)]
     two, one = (evaluate(*bags, "--labels", labels, labels, *more) for more in ((), ("--people", "Zoë", "ZOE\u0308")))
     assert (two["people"], one["people"]) == (2, 1)
     mean = two["tools"]["facs_au"]["mean"]["mse"]
@@ -113,8 +113,8 @@ def page():
         yield driver.chromium.launch(executable_path=browser).new_page()
 
 
-def test_the_report_stands_alone_in_a_browser_with_openface_beside_us(shared, evaluate, labels, page, tmp_path):
-    bags = [bag(tmp_path / f"<i>{n}", sitters(shared)[n], blank=[4]) for n in range(2)]
+def test_the_report_stands_alone_in_a_browser_with_openface_beside_us(clip, evaluate, labels, page, tmp_path):
+    bags = [bag(tmp_path / f"<i>{n}", stand_ins(clip)[n], blank=[4]) for n in range(2)]
     # It is right about AU12, lacks the other AUs, and loses the face in the last frame.
     rows = [f"{n}, {n < 36:d}, {grade}, {grade > 0:d}\n" for n, grade in enumerate(scripted(12).repeat(HOLD), 1)]
     other = write(tmp_path / "openface.csv", "frame, success, AU12_r, AU12_c\n" + "".join(rows))

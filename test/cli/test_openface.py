@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from facs_au import Analyzer
+from facs_au.cli import main
 from facs_au.consumers.blendshapes import blendshapes
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.drowsiness import Level
@@ -16,9 +17,12 @@ from facs_au.sources.openface import Following, open_openface
 DEMO_BAG = Path(__file__).resolve().parents[2] / "demo" / "demo.bag"
 
 
-@pytest.fixture
-def sample(shared):
-    return shared / "real" / "other" / "openface_2x_expressions.csv"
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    """The demo's landmarks in OpenFace's form."""
+    path = tmp_path_factory.mktemp("openface") / "demo.csv"
+    assert main(["run", str(DEMO_BAG), "-o", str(path), "--openface-csv"]) == 0
+    return path
 
 
 def rows_of(path):
@@ -37,8 +41,8 @@ def numbers(rows, name):
     return np.array([float(row[name] or "nan") for row in rows])
 
 
-def test_smile_and_parted_lips_follow_openfaces_own_from_its_landmarks_alone(table, sample):
-    theirs = rows_of(sample)
+def test_smile_and_parted_lips_follow_openfaces_own_from_its_landmarks_alone(table, shared):
+    theirs = rows_of(shared / "real" / "other" / "openface_2x_expressions.csv")
     ours = table(save([{name: cell for name, cell in row.items() if "AU" not in name} for row in theirs]))
     found = numbers(theirs, "success") == 1
     for name in ("frame", "timestamp", "success", "x_30", "Z_8", "pose_Ry"):

@@ -7,7 +7,7 @@ from labelled_sets import (
     column,
     film,
     scripted,
-    sitters,
+    stand_ins,
     write,
     write_bosphorus,
     write_ckplus,
@@ -26,8 +26,8 @@ from facs_au.training.samples import track_all
 
 
 @pytest.fixture
-def people(shared):
-    return sitters(shared)[:2]
+def people(clip):
+    return stand_ins(clip)
 
 
 def examples_of(path):
