@@ -1,13 +1,12 @@
 """Trials boiled down to the figures of a report, as plain data for JSON."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from facs_au.aus import ACTION_UNITS
+from facs_au.aus import AUS
 from facs_au.datasets.labels import Coding
 from facs_au.datasets.labels.codes import person_key
 from facs_au.errors import InputError
@@ -33,13 +32,16 @@ def summarise(trials: Sequence[Trial], *, active_from: float, latency_of: str) -
     if len(people) > MAX_PEOPLE:
         raise InputError(f"the labels name {len(people)} people, and the limit is {MAX_PEOPLE}")
     labels, draws = Coding(*(values[coded] for values in labels)), agreement.resample(len(people))
-    tools = {}
+    tools, figures = {}, {}
     for tool in trials[0].answers:
         *framewise, grades, detects = zip(*(trial.answers[tool] for trial in trials), strict=True)
-        found, intensity, active, score = (np.concatenate(parts)[coded] for parts in framewise)
-        answers = Answers(found, intensity, active, score, np.logical_or.reduce(grades), np.logical_or.reduce(detects))
-        tools[tool] = _tool(labels.graded, labels.active(active_from), answers, person, draws)
-    _add_shared_means(tools, len(draws))
+        intensity, active, score = (np.concatenate(parts)[coded] for parts in framewise)
+        answers = Answers(intensity, active, score, np.any(grades, axis=0), np.any(detects, axis=0))
+        tools[tool], figures[tool] = _tool(labels.graded, labels.active(active_from), answers, person, draws)
+    # Means are over the AUs for which every tool has the figure, so that they can be compared.
+    shared = np.isfinite(list(figures.values()))[..., :1].all(axis=0)
+    for tool, own in figures.items():
+        tools[tool]["mean"] = _estimates(np.ma.masked_invalid(np.where(shared, own, np.nan)).mean(0).filled(np.nan))
     return {
         "version": FORMAT_VERSION,
         "model": msgspec.to_builtins(trials[0].model),
@@ -55,11 +57,14 @@ def summarise(trials: Sequence[Trial], *, active_from: float, latency_of: str) -
     }
 
 
-def _tool(grades: np.ndarray, present: np.ndarray, answers: Answers, person: np.ndarray, draws: np.ndarray) -> dict:
-    """A coded frame without an answer is scored as a wrong one, so that losing the face never helps."""
-    aus, resampled = {}, defaultdict[str, dict[str, np.ndarray]](dict)
-    for index, unit in enumerate(ACTION_UNITS):
-        name, figures, entry = f"AU{unit.number:02}", dict[str, np.ndarray](), dict[str, Any]()
+def _tool(grades: np.ndarray, present: np.ndarray, answers: Answers, person: np.ndarray, draws: np.ndarray) -> tuple:
+    """A tool's entry, and its (AUs, `METRICS`, resamples) figures.
+
+    A coded frame without an answer is scored as a wrong one, so that losing the face never helps.
+    """
+    aus, resampled, found = {}, np.full((len(AUS), len(METRICS), len(draws)), np.nan), answers.found
+    for index, au in enumerate(AUS):
+        figures, entry = dict[str, np.ndarray](), {}
         is_present, unanswered = present[:, index] == 1, np.zeros(len(person), bool)
         if (rows := ~np.isnan(grades[:, index])).any() and answers.grades[index]:
             label, given = grades[rows, index], answers.intensity[rows, index]
@@ -76,29 +81,14 @@ def _tool(grades: np.ndarray, present: np.ndarray, answers: Answers, person: np.
                 label, np.where(missing, ~label, active == 1), score, person[rows], draws
             )
         if figures:
-            counts = {"frames": rows.sum(), "active": is_present.sum(), "hidden": (unanswered & answers.found).sum()}
-            aus[name] = {key: int(count) for key, count in counts.items()} | _estimates(figures) | entry
-        for metric, values in figures.items():
-            if np.isfinite(values[0]):
-                resampled[metric][name] = values
-    return {"frames_without_face": int((~answers.found).sum()), "aus": aus, "resampled": resampled}
+            resampled[index, [list(METRICS).index(metric) for metric in figures]] = list(figures.values())
+            counts = {"frames": rows.sum(), "active": is_present.sum(), "hidden": (unanswered & found).sum()}
+            aus[f"AU{au:02}"] = {key: int(n) for key, n in counts.items()} | _estimates(resampled[index]) | entry
+    return {"frames_without_face": int((~found).sum()), "aus": aus}, resampled
 
 
-def _add_shared_means(tools: dict[str, dict], resamples: int) -> None:
-    """Each figure's mean over the AUs for which every tool has it, so that the tools' means can be compared."""
-    resampled = [tool.pop("resampled") for tool in tools.values()]
-    for tool, own in zip(tools.values(), resampled, strict=True):
-        means = {}
-        for metric, by_au in own.items():
-            shared = [
-                values for name, values in by_au.items() if all(name in each.get(metric, ()) for each in resampled)
-            ]
-            means[metric] = np.ma.masked_invalid(np.reshape(shared, (-1, resamples))).mean(axis=0).filled(np.nan)
-        tool["mean"] = _estimates(means)
-
-
-def _estimates(figures: dict[str, np.ndarray]) -> dict[str, dict[str, float]]:
-    return {metric: agreement.estimate(figures.get(metric, np.full(1, np.nan)))._asdict() for metric in METRICS}
+def _estimates(figures: np.ndarray) -> dict[str, Any]:
+    return {metric: agreement.estimate(values)._asdict() for metric, values in zip(METRICS, figures, strict=True)}
 
 
 def _recording(trial: Trial) -> dict[str, Any]:

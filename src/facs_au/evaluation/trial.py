@@ -22,12 +22,16 @@ OURS, OTHER = "facs_au", "OpenFace"
 class Answers(NamedTuple):
     """A tool's (frames, len(AUS)) outputs for the largest face; NaN where it gave none."""
 
-    found: np.ndarray  # (frames,) whether it saw a face
     intensity: np.ndarray
     active: np.ndarray
     score: np.ndarray  # ranks the frames for the AUC
     grades: np.ndarray  # (len(AUS),) whether the tool has an intensity for the AU at all
     detects: np.ndarray  # (len(AUS),) likewise
+
+    @property
+    def found(self) -> np.ndarray:
+        """(frames,) whether it saw a face."""
+        return Coding(self.intensity, self.active).coded
 
 
 @dataclass(frozen=True)
@@ -48,34 +52,28 @@ class AnswerLog:
     def __init__(self, aus: Sequence[int], model: ModelInfo) -> None:
         self._known, self._model = np.isin(AUS, aus), model
         self._stamps: list[float] = []
-        self._found: list[bool] = []
         self._rows: list[np.ndarray] = []
         self._latencies: list[float] = []
 
     def record(self, readings: Iterable[Reading], process: Callable[[Frame], tuple[list[Face], float]]) -> None:
         """process: gives a frame's faces, largest first, and the seconds that they took."""
         for reading in readings:
+            faces: list[Face] = []
             if isinstance(reading, Unreadable):
                 log.warning("a frame counts as one without a face: %s", reading.reason)
-                self._add(reading.stamp, [])
             else:
                 faces, latency_s = process(reading)
-                self._add(reading.stamp, faces)
                 self._latencies.append(latency_s)
-
-    def _add(self, stamp: float, faces: Sequence[Face]) -> None:
-        fields = (faces[0].intensity, faces[0].active, faces[0].probability) if faces else ({}, {}, {})
-        rows = [by_au(list(values), list(values.values())) for values in fields]
-        self._stamps.append(stamp)
-        self._found.append(bool(faces))
-        self._rows.append(np.array(rows))
+            fields = (faces[0].intensity, faces[0].active, faces[0].probability) if faces else ({}, {}, {})
+            self._stamps.append(reading.stamp)
+            self._rows.append(np.array([by_au(values) for values in fields]))
 
     def trial(self, name: str, labels: Labels, *, person: str | None = None, other: Labels | None = None) -> Trial:
         """person: in place of what the labels say. Where neither names one, the recording is a person of its own."""
         if not self._stamps:
             raise InputError(f"there are no frames in {name}")
         stamps, (intensity, active, score) = np.array(self._stamps), np.stack(self._rows, axis=1)
-        answers = {OURS: Answers(np.array(self._found), intensity, active, score, self._known, self._known)}
+        answers = {OURS: Answers(intensity, active, score, self._known, self._known)}
         if other:
             answers[OTHER] = _answers_of(other, stamps)
         coding, named, unplaced = labels.align(stamps)
@@ -89,4 +87,4 @@ def _answers_of(table: Labels, stamps: np.ndarray) -> Answers:
     coding = table.align(stamps).coding
     grades, detects = (~np.isnan(values).all(axis=0) for values in table.coding)
     score = np.where(grades, coding.graded, coding.presence)
-    return Answers(coding.coded, coding.graded, coding.presence, score, grades, detects)
+    return Answers(coding.graded, coding.presence, score, grades, detects)

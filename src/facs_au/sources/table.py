@@ -68,6 +68,10 @@ class Table:
         name = next((name for name in names if name in self.names), None)
         return None if name is None else self.names.index(name)
 
+    def cell(self, row: Row, names: Iterable[str]) -> str:
+        """Empty if there is no such column."""
+        return "" if (column := self.find(names)) is None else row.cells[column]
+
     def rows(self, *, blanks: bool = False) -> Iterator[Row]:
         """Without repeats of the header and comment lines. blanks: with the empty rows."""
         width = len(self.names)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -77,7 +77,6 @@ def person_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def by_au(aus: Sequence[int], values: Sequence[float] | np.ndarray, otherwise: float = math.nan) -> np.ndarray:
+def by_au(values: Mapping[int, float], otherwise: float = math.nan) -> np.ndarray:
     """(len(AUS),) from values for some AUs. Those that are not ours are passed over."""
-    given = dict(zip(aus, values, strict=True))
-    return np.array([given.get(au, otherwise) for au in AUS], np.float32)
+    return np.array([values.get(au, otherwise) for au in AUS], np.float32)

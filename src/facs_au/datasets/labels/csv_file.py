@@ -96,7 +96,7 @@ def read_csv(path: Path, recording: Path | None = None) -> Labels:
     """recording: whose rows to take, if the file has a column that names recordings."""
     with open_table(path, _HEADER) as table:
         timing, columns = _timing(table.names), AUColumns(table)
-        code, person, success = table.find(_CODES), table.find(PERSON), table.find(["success"])
+        code, success = table.find(_CODES), table.find(["success"])
         read = columns if columns or code is None else _events(table, code)
         names: dict[int, list[str]] = {column: [] for column in recording_columns(table)}
         lines, people, values, times = [], [], [], []
@@ -109,7 +109,7 @@ def read_csv(path: Path, recording: Path | None = None) -> Labels:
             if time[-1] < time[0]:
                 raise InputError(f"{path}, line {row.line}, ends before it starts")
             lines.append(row.line)
-            people.append("" if person is None else row.cells[person])
+            people.append(table.cell(row, PERSON))
             times.append(time)
             for column, cells in names.items():
                 cells.append(row.cells[column])
@@ -142,8 +142,8 @@ def _events(table: Table, code: int) -> Callable[[Row], np.ndarray]:
     def read(row: Row) -> np.ndarray:
         codes = {} if is_empty(row.cells[code]) else table.read(row, code, facs_codes)
         given = math.nan if level is None else table.read(row, level, grade)
-        grades = [given if own == UNGRADED and not math.isnan(given) else own for own in codes.values()]
-        return np.stack([by_au(list(codes), grades), by_au([], [])])
+        grades = {au: given if own == UNGRADED and not math.isnan(given) else own for au, own in codes.items()}
+        return np.stack([by_au(grades), by_au({})])
 
     return read
 

@@ -1,6 +1,6 @@
 """Labels from a topic of a bag. Each message codes the frame with its stamp."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,38 +15,28 @@ from facs_au.sources.bag_file import BagFile
 from facs_au.sources.decode import stamp_of
 from facs_au.sources.table import column_name
 
-Rows = tuple[np.ndarray, np.ndarray]  # one frame's fields of `Coding`
-_NONE = by_au([], [])
+Values = Iterable[tuple[int, float]]  # by AU
 
 
-def _intensities(message: Any) -> Rows:
-    return by_au(message.faces[0].au, message.faces[0].intensity) if message.faces else _NONE, _NONE
-
-
-def _activations(message: Any) -> Rows:
-    return _NONE, by_au(message.faces[0].au, message.faces[0].active) if message.faces else _NONE
-
-
-def _ros4hri(message: Any) -> Rows:
-    values = np.where(message.confidence > 0, MAX_INTENSITY * message.intensity, np.nan)
-    return by_au(range(len(values)), values), _NONE
-
-
-def _joints(message: Any) -> Rows:
+def _joints(message: Any, *, presence: bool) -> Values:
     columns = zip(map(au_column, map(column_name, message.name)), message.position, strict=True)
-    fields: tuple[dict[int, float], ...] = {}, {}
-    for column, value in columns:
-        if column:
-            fields[column.presence][column.au] = value
-    intensity, presence = (by_au(list(field), list(field.values())) for field in fields)
-    return intensity, presence
+    return ((column.au, value) for column, value in columns if column and column.presence == presence)
 
 
-READERS: dict[str, Callable[[Any], Rows]] = {
-    "facs_au/msg/AUIntensityArray": _intensities,
-    "facs_au/msg/AUActivationArray": _activations,
-    "hri_msgs/msg/FacialActionUnits": _ros4hri,
-    "sensor_msgs/msg/JointState": _joints,
+def _first_face(message: Any, field: str) -> Values:
+    return zip(message.faces[0].au, getattr(message.faces[0], field), strict=True) if message.faces else ()
+
+
+def _ros4hri(message: Any) -> Values:
+    return enumerate(np.where(message.confidence > 0, MAX_INTENSITY * message.intensity, np.nan))
+
+
+# From a message to the fields of `Coding`.
+READERS: dict[str, Callable[[Any], tuple[Values, Values]]] = {
+    "facs_au/msg/AUIntensityArray": lambda message: (_first_face(message, "intensity"), ()),
+    "facs_au/msg/AUActivationArray": lambda message: ((), _first_face(message, "active")),
+    "hri_msgs/msg/FacialActionUnits": lambda message: (_ros4hri(message), ()),
+    "sensor_msgs/msg/JointState": lambda message: (_joints(message, presence=False), _joints(message, presence=True)),
 }
 
 
@@ -62,7 +52,7 @@ def read_topic(path: Path, name: str) -> Labels:
         for record in bag.records([topic]):
             message = bag.message(record)
             try:
-                rows.append(READERS[record.type](message))
+                rows.append([by_au(dict(values)) for values in READERS[record.type](message)])
             except (AttributeError, ValueError) as error:
                 raise InputError(f"{origin}, message {len(rows) + 1}, has arrays that do not fit together") from error
             stamps.append(stamp_of(message) or record.time_ns / 1e9)

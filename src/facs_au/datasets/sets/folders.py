@@ -65,8 +65,7 @@ def people_of(root: Path, recordings: list[str]) -> list[str]:
         )
         return recordings
     with open_table(found[0], _PEOPLE_HEADER) as table:
-        name, person = table.find(["recording"]) or 0, table.find(PERSON) or 0
-        people = {row.cells[name].lower(): person_key(row.cells[person]) for row in table.rows()}
+        people = {table.cell(row, ["recording"]).lower(): person_key(table.cell(row, PERSON)) for row in table.rows()}
     if missing := [each for each in recordings if not people.get(each.lower())]:
         raise InputError(f"{found[0]} names no person for {missing[0]}")
     return [people[each.lower()] for each in recordings]

@@ -1,6 +1,7 @@
 """A lab's own data: a CSV with a row for each labelled image, and for each video or bag with its labels."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,14 +29,18 @@ def load(path: Path) -> list[Recording]:
     with open_table(path, _HEADER) as table:
         columns = AUColumns(table)
         for row in table.rows():
-            entry = _Entry(table, row, path.parent)
-            coding, camera = Coding(*columns(row)[:, None]), entry.camera()
+            coding, camera = Coding(*columns(row)[:, None]), _camera(table, row)
+            person, labels = person_key(table.cell(row, PERSON)), _text(table, row, ["labels"])
+            file, depth = (path.parent / text if (text := _text(table, row, x)) else None for x in (_PATH, ["depth"]))
             try:
-                file, person, depth = entry.file(*_PATH), entry.person(), entry.file("depth")
                 if file is None or not person:
                     raise InputError("it needs a path and a person")
-                if kind_of(file) is not Kind.IMAGE:
-                    recordings.append(entry.film(name, person, file, camera, coded=bool(coding.coded[0])))
+                if (kind := kind_of(file)) is not Kind.IMAGE:
+                    _check_film(file, kind, has_aus=bool(coding.coded[0]), has_labels=bool(labels))
+                    topics = Topics(_text(table, row, ["rgb_topic"]) or None)
+                    options = SourceOptions(camera=camera, depth=depth, topics=topics)
+                    coded = read_labels(labels or DEFAULT_TOPIC, file, path.parent)
+                    recordings.append(from_film(name, person, file, coded, options))
                 elif coding.coded[0]:
                     read = partial(read_frame, file, 0.0, camera, depth)
                     stills[person].append(Still(tuple(filter(None, (file, depth))), read, as_channels(coding)[0]))
@@ -48,37 +53,21 @@ def load(path: Path) -> list[Recording]:
     return recordings
 
 
-class _Entry:
-    def __init__(self, table: Table, row: Row, folder: Path) -> None:
-        self._table, self._row, self._folder = table, row, folder
+def _text(table: Table, row: Row, names: Sequence[str]) -> str:
+    """The manifest may have been written on Windows."""
+    return "" if is_empty(text := table.cell(row, names)) else text.replace("\\", "/")
 
-    def _cell(self, *names: str) -> str:
-        column = self._table.find(names)
-        return "" if column is None else self._row.cells[column]
 
-    def _text(self, *names: str) -> str:
-        """The manifest may have been written on Windows."""
-        text = self._cell(*names)
-        return "" if is_empty(text) else text.replace("\\", "/")
+def _camera(table: Table, row: Row) -> Camera | None:
+    given = [name for name in _INTRINSICS if _text(table, row, [name])]
+    if 0 < len(given) < len(_INTRINSICS):
+        raise InputError(f"{table.origin}, line {row.line}, needs all of fx, fy, cx and cy, or none")
+    values = [table.read(row, table.names.index(name), table.decimal) for name in given]
+    return Camera(values[0], values[1], values[2], values[3]) if values else None
 
-    def person(self) -> str:
-        return person_key(self._cell(*PERSON))
 
-    def file(self, *names: str) -> Path | None:
-        return self._folder / text if (text := self._text(*names)) else None
-
-    def camera(self) -> Camera | None:
-        table, given = self._table, [name for name in _INTRINSICS if self._text(name)]
-        if 0 < len(given) < len(_INTRINSICS):
-            raise InputError(f"{table.origin}, line {self._row.line}, needs all of fx, fy, cx and cy, or none")
-        values = [table.read(self._row, table.names.index(name), table.decimal) for name in given]
-        return Camera(values[0], values[1], values[2], values[3]) if values else None
-
-    def film(self, data_set: str, person: str, path: Path, camera: Camera | None, *, coded: bool) -> Recording:
-        kind, labels = kind_of(path), self._text("labels")
-        if kind in (Kind.OPENFACE, Kind.CAMERA):
-            raise InputError(f"training needs images, and {path} holds none")
-        if coded or (not labels and kind is not Kind.BAG):
-            raise InputError(f"{path} has many frames, so name a CSV of them under `labels`, and leave the AUs empty")
-        options = SourceOptions(camera=camera, depth=self.file("depth"), topics=Topics(self._text("rgb_topic") or None))
-        return from_film(data_set, person, path, read_labels(labels or DEFAULT_TOPIC, path, self._folder), options)
+def _check_film(path: Path, kind: Kind, *, has_aus: bool, has_labels: bool) -> None:
+    if kind in (Kind.OPENFACE, Kind.CAMERA):
+        raise InputError(f"training needs images, and {path} holds none")
+    if has_aus or (not has_labels and kind is not Kind.BAG):
+        raise InputError(f"{path} has many frames, so name a CSV of them under `labels`, and leave the AUs empty")

@@ -39,7 +39,7 @@ def as_channels(coding: Coding) -> np.ndarray:
 
 def fully_coded(image: Path, codes: Mapping[int, float], pixels: np.ndarray | None = None) -> Still:
     """An image for which every AU that shows is listed."""
-    coding = Coding.blank(1)._replace(intensity=by_au(list(codes), list(codes.values()), otherwise=0)[None])
+    coding = Coding.blank(1)._replace(intensity=by_au(codes, otherwise=0)[None])
     return Still((image,), partial(read_frame, image, 0.0, None, None), as_channels(coding)[0], pixels)
 
 
