@@ -90,7 +90,7 @@ def scan(frame):
     depth = cv2.medianBlur(frame.depth, 3)[::-1].astype(float)
     rows, columns = np.mgrid[SIDE - 1 : -1 : -1, :SIDE]
     x, y = (columns - CAMERA.cx) * depth / CAMERA.fx, (CAMERA.cy - rows) * depth / CAMERA.fy
-    z = np.where((depth > 0) & (depth < 760), 700 - depth, -1e9)
+    z = np.where((depth > 0) & (depth < depth[SIDE // 2, SIDE // 2] + 100), 700 - depth, -1e9)
     values = np.array([x, y, z, (columns + 0.5) / SIDE, (rows + 0.5) / SIDE], "<f8")
     return struct.pack("<HHdH5sI", SIDE, SIDE, -1e9, 5, b"a.png", values.size) + values.tobytes()
 

@@ -113,18 +113,29 @@ def page():
         yield driver.chromium.launch(executable_path=browser).new_page()
 
 
-def test_the_report_stands_alone_in_a_browser_with_openface_beside_us(clip, evaluate, labels, page, tmp_path):
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def compared(clip, evaluate, labels, tmp_path):
+    """Our figures and OpenFace's."""
     bags = [bag(tmp_path / f"<i>{n}", stand_ins(clip)[n], blank=[4]) for n in range(2)]
     # It is right about AU12, lacks the other AUs, and loses the face in the last frame.
     rows = [f"{n}, {n < 36:d}, {grade}, {grade > 0:d}\n" for n, grade in enumerate(scripted(12).repeat(HOLD), 1)]
     other = write(tmp_path / "openface.csv", "frame, success, AU12_r, AU12_c\n" + "".join(rows))
-    name = "<img src=x onerror=alert(1)>"
-    report = evaluate(*bags, "--labels", labels, labels, "--compare", other, other, "--people", name, "Zoë")
-    ours, theirs = report["tools"]["facs_au"], report["tools"]["OpenFace"]
+    report = evaluate(*bags, "--labels", labels, labels, "--compare", other, other, "--people", MARKUP, "Zoë")
+    return report["tools"]["facs_au"], report["tools"]["OpenFace"]
+
+
+def test_openface_is_scored_by_the_same_rules_and_means_are_over_shared_aus(compared):
+    ours, theirs = compared
     assert theirs["frames_without_face"] == 2
     assert theirs["aus"]["AU12"]["mse"]["value"] == pytest.approx(1 / 36)
     assert ours["mean"]["mse"] == ours["aus"]["AU12"]["mse"]
 
+
+def test_the_report_stands_alone_in_a_browser_with_openface_beside_us(page, compared, tmp_path):
+    ours, theirs = compared
     requests, faults = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: faults.append(message.text))
@@ -135,7 +146,7 @@ def test_the_report_stands_alone_in_a_browser_with_openface_beside_us(clip, eval
         f"{tool['aus']['AU12']['icc']['value']:.3f}" for tool in (ours, theirs)
     ]
     assert "no face in 6 labelled frames" in page.locator(".warning").first.inner_text()
-    assert name in page.locator("#recordings").inner_text() and not page.locator("img, summary i").count()
+    assert MARKUP in page.locator("#recordings").inner_text() and not page.locator("img, summary i").count()
 
     second = page.locator("details.recording").nth(1)
     line = second.get_by_role("img", name="AU12 over time", include_hidden=True).locator(".tool1")

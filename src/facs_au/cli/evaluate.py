@@ -15,7 +15,7 @@ from facs_au.cli.options import (
     add_analyzer_arguments,
     add_source_arguments,
     refuse_overwriting,
-    run_options,
+    source_options,
 )
 from facs_au.datasets.labels import DEFAULT_TOPIC, read_labels
 from facs_au.datasets.labels.csv_file import read_csv
@@ -41,7 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--neutral", **each, type=Path, metavar="IMAGE|PROFILE", help="each input's person at rest")
     add("--stills", action="store_true", help=STILLS_HELP)
     add_active_from_argument(parser)
-    parser.set_defaults(openface_csv=False)  # `run_options` reads it, and no CSV is written here
     add_analyzer_arguments(parser)
     add_source_arguments(parser)
 
@@ -60,9 +59,10 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--labels takes one value per input, in order, unless {names[0]} has a column `video`")
     others = [read_csv(path) if path else None for path in compared]
 
+    options = RunOptions(source=source_options(args), model=args.model, settings=args.settings, stills=args.stills)
     trials = []
     for index, path in enumerate(inputs):
-        answers = _answers(path, replace(run_options(args), neutral=neutrals[index]))
+        answers = _answers(path, replace(options, neutral=neutrals[index]))
         trials.append(answers.trial(str(path), labels[index], person=people[index], other=others[index]))
     summary = summarise(trials, active_from=args.active_from, latency_of="in the Analyzer, decoding apart")
     files.write(summary, trials)
