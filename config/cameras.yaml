@@ -38,12 +38,12 @@ kinect2_ir:
   depth: [/kinect2/sd/image_depth_rect]
   camera_info: [/kinect2/sd/camera_info]
 
-azure:  # Azure_Kinect_ROS_Driver; under /k4a with kinect_rgbd.launch
+azure:  # Azure_Kinect_ROS_Driver, ROS 1 and 2. Its launch files use no namespace; /k4a is a common one of users.
   rgb: [/rgb/image_raw, /k4a/rgb/image_raw]
   depth: [/depth_to_rgb/image_raw, /k4a/depth_to_rgb/image_raw]
   camera_info: [/rgb/camera_info, /k4a/rgb/camera_info]
 
-azure_ir:
+azure_ir:  # kinect_rgbd.launch clips infrared to mono8 unless it is given rescale_ir_to_mono8:=false
   rgb: [/ir/image_raw, /k4a/ir/image_raw]
   depth: [/depth/image_raw, /k4a/depth/image_raw]
   camera_info: [/ir/camera_info, /k4a/ir/camera_info]
@@ -55,7 +55,7 @@ openni2:  # openni2_launch, for an Xtion
     - /camera/depth_registered/image_raw  # always there, but registered only with depth_registration:=true
   camera_info: [/camera/rgb/camera_info]
 
-realsense:  # depth needs align_depth:=true; the second names are ROS 2's
+realsense:  # depth needs align_depth:=true; on ROS 2, whose names are the second, align_depth.enable:=true
   rgb: [/camera/color/image_raw, /camera/camera/color/image_raw]
   depth: [/camera/aligned_depth_to_color/image_raw, /camera/camera/aligned_depth_to_color/image_raw]
   camera_info: [/camera/color/camera_info, /camera/camera/color/camera_info]
@@ -65,7 +65,17 @@ realsense_ir:  # needs enable_infra1:=true
   depth: [/camera/depth/image_rect_raw, /camera/camera/depth/image_rect_raw]
   camera_info: [/camera/infra1/camera_info, /camera/camera/infra1/camera_info]
 
-webcam:  # usb_cam
-  rgb: [/usb_cam/image_raw]
+orbbec:  # OrbbecSDK_ROS2 and _ROS1; depth needs depth_registration:=true
+  rgb: [/camera/color/image_raw]
+  depth: [/camera/depth/image_raw]
+  camera_info: [/camera/color/camera_info]
+
+webcam:  # usb_cam: on ROS 1, on ROS 2 as a bare node, and from its camera.launch.py
+  rgb: [/usb_cam/image_raw, /image_raw, /camera1/image_raw]
   depth: []
-  camera_info: [/usb_cam/camera_info]
+  camera_info: [/usb_cam/camera_info, /camera_info, /camera1/camera_info]
+
+v4l2:  # v4l2_camera
+  rgb: [/image_raw]
+  depth: []
+  camera_info: [/camera_info]

@@ -7,6 +7,7 @@
   <arg name="bag" default="" doc="a ROS 1 or ROS 2 bag to play in place of a camera; the launch ends with it"/>
   <arg name="video" default="" doc="a video or a folder of images to play likewise, or a webcam's number"/>
   <arg name="speed" default="" doc="of playing: 1 if not given, and 0 for as fast as the nodes can work"/>
+  <arg name="done" default="" doc="an empty file to make once the whole recording is through, and to remove before"/>
   <arg name="model" default="" doc="a model file, or a bundled model's name"/>
   <arg name="settings" default="" doc="a YAML file with changes to config/default.yaml"/>
   <arg name="neutral" default="" doc="a neutral profile from facs-au calibrate"/>
@@ -24,7 +25,7 @@
 
   <param name="facs_au" type="yaml" command='$(find facs_au)/check_options
     "camera=$(arg camera)" "rgb=$(arg rgb)" "depth=$(arg depth)" "camera_info=$(arg camera_info)"
-    "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)"
+    "bag=$(arg bag)" "video=$(arg video)" "speed=$(arg speed)" "done=$(arg done)"
     "model=$(arg model)" "settings=$(arg settings)" "neutral=$(arg neutral)" "aus=$(arg aus)"
     "landmarks=$(arg landmarks)" "openface=$(arg openface)" "hri=$(arg hri)" "map=$(arg map)"
     "expression=$(arg expression)" "range=$(arg range)"

@@ -65,6 +65,9 @@ class FakeNode(Node):
     def subscribe(self, topic, kind, callback, queue=1):
         return _End(self._ros.subscribers[self.resolve(topic)], self._ros.publishers[self.resolve(topic)], callback)
 
+    def sequence_number(self, message):
+        return getattr(message, "sequence", 0)
+
     def serve(self, service, kind, answer):
         self._ros.services[service] = lambda **request: received(answer(received(request)))
 

@@ -59,6 +59,8 @@ FORMS = {
         "color/image_raw aligned_depth_to_color/image_raw color/camera_info", "/camera/", "rgb8", padding=32
     ),
     "realsense_ir": Form("infra1/image_rect_raw depth/image_rect_raw infra1/camera_info", "/camera/", "mono8"),
+    "orbbec": Form("color/image_raw depth/image_raw color/camera_info", "/camera/", "rgb8", (1280, 720)),
+    "v4l2": Form("image_raw - camera_info", "/", "rgb8"),
     "webcam": Form("image_raw - camera_info", "/usb_cam/", "rgb8"),
 }
 

@@ -7,20 +7,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from facs_au.errors import InputError
-from facs_au.frame import ImageHeader
+from facs_au.frame import Frame, ImageHeader
 from facs_au.live.feed import IMAGES, INFOS, SILENT_S, Feed
 from facs_au.live.inbox import Inbox
 from facs_au.live.node import Node
+from facs_au.live.options import Options
 from facs_au.live.streams import Moment
 from facs_au.live.wire import nanoseconds
 from facs_au.sources.decode import decode_frame, is_rectified, stamp_ns_of, stamp_of
-from facs_au.sources.presets import Preset
+from facs_au.sources.registration import without_unregistered_depth
 from facs_au.sources.sync import MAX_WAIT_S, Matched, Synchronizer
 
 WATCH_S = 0.25
 REPLAYED = "FACS_AU_REPLAY" in os.environ  # replay_eval.launch sets it
 DEPTH_WAIT_S = 30.0 if REPLAYED else MAX_WAIT_S
 PIPELINE_WAIT_S = 10.0
+CLIPPED_SHARE = 0.05
 
 
 class CameraInput:
@@ -31,7 +33,8 @@ class CameraInput:
     Reading starts, with the newest image, once that is advertised, so that no image goes only half way.
     """
 
-    def __init__(self, node: Node, topics: Preset, last: str) -> None:
+    def __init__(self, node: Node, options: Options, last: str) -> None:
+        topics, self._trust_depth = options.camera_topics(), bool(options.depth)
         self._node, self._last = node, last
         self._reading = False
         self._lock = threading.Lock()
@@ -63,19 +66,29 @@ class CameraInput:
             stamp_ns = stamp_ns_of(matched.image) or nanoseconds(matched.stamp)
             moment = Moment(ImageHeader(stamp_ns, matched.image.header.frame_id), matched.stamp)
             try:
-                moment.frame = decode_frame(matched, rectified=is_rectified(self._rgb.topic), warn=self._node.warn)
+                moment.frame = self._decode(matched)
             except InputError as error:
                 self._skipped += 1
                 self._node.warn(f"skipping a frame of {self._rgb.topic}: {error}")
             else:
                 yield moment
 
+    def _decode(self, matched: Matched) -> Frame:
+        topic, warn = self._rgb.topic, self._node.warn
+        if not self._trust_depth:  # which the user has named
+            matched = without_unregistered_depth(matched, topic, self._depth.topic, warn)
+        frame = decode_frame(matched, rectified=is_rectified(topic), warn=warn)
+        if "/ir/" in topic and frame.image.itemsize == 1 and (frame.image[::16, ::16] == 255).mean() > CLIPPED_SHARE:
+            warn(f"{topic} is clipped to white; start an Azure Kinect with rescale_ir_to_mono8:=false")
+        return frame
+
     def _add_image(self, image: Any) -> None:
         with self._lock:
             self._image_came = time.monotonic()
+            sequence = self._node.sequence_number(image)
             if self._reading and self._sequence is not None:
-                self._missed += max(image.header.seq - self._sequence - 1, 0)
-            self._sequence = image.header.seq
+                self._missed += max(sequence - self._sequence - 1, 0)
+            self._sequence = sequence
             self._queue(self._sync.add_image(self._stamp(image), image))
 
     def _add_depth(self, depth: Any) -> None:

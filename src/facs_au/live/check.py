@@ -5,8 +5,10 @@ that: it either respawns for ever on a bad file, or may never be killed.
 """
 
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import msgspec
 
@@ -35,6 +37,8 @@ def check(arguments: Sequence[str], try_out: Callable[[dict[str, str]], object])
 
 def tried_options(arguments: dict[str, str]) -> Options:
     options = Options.parse(arguments).with_absolute_paths()
+    if options.done:
+        _clear(Path(options.done), options)
     if options.recording:
         with open_recording(options) as source:
             if (first := next(source.readings, None)) is None:
@@ -57,3 +61,14 @@ def tried_options(arguments: dict[str, str]) -> Options:
     check_source(model.info.landmark_source, options.landmarks)
     Analyzer(model, options.settings or None, neutral=options.neutral or None)
     return options
+
+
+def _clear(done: Path, options: Options) -> None:
+    """A launch ends with status 0 however its nodes end, so this file is what tells a script of success."""
+    if not options.recording:
+        raise InputError("done goes with bag or video")
+    if done.exists() and (not done.is_file() or done.stat().st_size):
+        raise InputError(f"done names a file to make, and {done} holds something else")
+    if not os.access(done.parent, os.W_OK):
+        raise InputError(f"cannot write {done}")
+    done.unlink(missing_ok=True)

@@ -63,6 +63,10 @@ class Node(ABC):
         """The callback must be quick. `queue` messages at least are kept for it."""
 
     @abstractmethod
+    def sequence_number(self, message: Any) -> int:
+        """Of the message that a callback has in hand, as its publisher counts them."""
+
+    @abstractmethod
     def serve(self, service: str, kind: str, answer: Callable[[Any], Fields]) -> None:
         """`answer` may take its time, and other requests are answered meanwhile."""
 
@@ -76,7 +80,7 @@ class Node(ABC):
 
     @abstractmethod
     def parameters(self, descriptions: Mapping[str, str]) -> dict[str, Any]:
-        """Those of these parameters that are set: the launch's, with the node's own on top."""
+        """Those of these parameters that are set: the launch's, with the node's own on top. /Names are global."""
 
     @abstractmethod
     def now_ns(self) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from facs_au.errors import InputError
 from facs_au.frame import ImageHeader
 from facs_au.live.inbox import Inbox
+from facs_au.live.messages import vector
 from facs_au.live.node import ANY_TYPE, Node
 from facs_au.live.options import Options
 from facs_au.live.player import FRAME_ID
@@ -46,11 +47,18 @@ def _from_topic(topic: str, node: Node) -> Iterator[Moment]:
         if (message := inbox.take()) is None:
             continue
         try:
-            faces, header = list(filter(None, map(_face, message.faces))), header_of(message)
+            faces, header = _read(message)
         except AttributeError as error:
             node.warn(f"{topic} carries {node.topics().get(node.resolve(topic))}, not OpenFace's faces ({error})")
             continue
         yield _moment(header._replace(stamp_ns=header.stamp_ns or node.now_ns()), faces)
+
+
+def _read(message: Any) -> tuple[list[Landmarks], ImageHeader]:
+    """The wrappers send a list of faces or a single one, and put the header on the list or on each face."""
+    faces = getattr(message, "faces", [message])
+    headers = (header_of(each) for each in (message, *faces) if hasattr(each, "header"))
+    return list(filter(None, map(_face, faces))), next(headers, ImageHeader(0, ""))
 
 
 def _moment(header: ImageHeader, faces: Iterable[Landmarks]) -> Moment:
@@ -61,7 +69,17 @@ def _face(face: Any) -> Landmarks | None:
     points, pixels = (np.array([(p.x, p.y, p.z) for p in each]) for each in (face.landmarks_3d, face.landmarks_2d))
     if not points.shape == pixels.shape == (68, 3) or not np.isfinite(points).all() or not points.any():
         return None
-    return foreign_face(points, pixels[:, :2], *fitted_pose(points), gaze=np.zeros(3), confidence=1.0)
+    return foreign_face(points, pixels[:, :2], *fitted_pose(points), gaze=_gaze(face), confidence=1.0)
+
+
+def _gaze(face: Any) -> np.ndarray:
+    """From OpenFace's two angles, or else from a vector for each eye. Zeros where the wrapper has measured none."""
+    if (angle := getattr(face, "gaze_angle", None)) and (angle.x or angle.y):
+        gaze = np.array((np.tan(angle.x), np.tan(angle.y), -1))
+    else:
+        eyes = (getattr(face, name, None) for name in ("left_gaze", "right_gaze"))
+        gaze = sum((vector(eye) for eye in eyes if hasattr(eye, "z")), np.zeros(3))
+    return gaze if np.isfinite(gaze).all() else np.zeros(3)
 
 
 def _from_csv(path: Path, node: Node) -> Iterator[Moment]:

@@ -50,6 +50,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     openface: str = ""
     hri: bool = False
     expression: bool = False
+    done: str = ""
     last_topic: str = ""
     map: str = ""
     range: str = ""
@@ -114,6 +115,6 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         paths = {name: getattr(self, name) for name in names}
         found = {name: Path(text).expanduser() for name, text in paths.items() if text}
         absolute = {name: str(path.absolute()) for name, path in found.items() if path.exists()}
-        if self.follows_csv:
-            absolute["openface"] = str(Path(self.openface).expanduser().absolute())
+        for name in ["done"] * bool(self.done) + ["openface"] * self.follows_csv:  # which need not exist yet
+            absolute[name] = str(Path(getattr(self, name)).expanduser().absolute())
         return msgspec.structs.replace(self, **absolute)

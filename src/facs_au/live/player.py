@@ -1,10 +1,10 @@
 """Input from a bag or video, at its own pace or at the pipeline's, whichever is slower."""
 
-import logging
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from facs_au.errors import InputError, SettingsError
@@ -16,7 +16,6 @@ from facs_au.live.wire import nanoseconds
 from facs_au.sources import Source, SourceOptions, open_source
 from facs_au.sources.decode import stamp_ns_of
 from facs_au.sources.presets import Topics
-from facs_au.sources.source import log
 
 FRAME_ID = "camera_rgb_optical_frame"  # for images that come without a header
 ON_THE_WAY = 8  # frames that the later nodes may be behind
@@ -40,15 +39,6 @@ def _header(frame: Frame) -> ImageHeader:
     return header._replace(stamp_ns=max(header.stamp_ns, 0))
 
 
-class _Warnings(logging.Handler):
-    def __init__(self, node: Node) -> None:
-        super().__init__(logging.WARNING)
-        self._node = node
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._node.warn(record.getMessage())
-
-
 class Player:
     """A `Moment` with a frame for each image of a recording. It ends when the last one is through the pipeline.
 
@@ -56,10 +46,10 @@ class Player:
     """
 
     def __init__(self, node: Node, options: Options, last: str) -> None:
-        log.addHandler(_Warnings(node))
         self._node, self._last = node, last and node.resolve(last)
         self._source = open_recording(options)
         self._speed = 0 if self._source.live else options.speed  # a camera keeps its own pace
+        self._done = options.done
         self._on_the_way: deque[int] = deque()
         self._receipt = threading.Condition()
         self._receipts: Link | None = None
@@ -79,6 +69,8 @@ class Player:
             self._drain()
             raise InputError(f"incomplete: {error}") from error
         self._drain()
+        if self._done and self._node.running and not self._on_the_way:
+            Path(self._done).touch()
 
     def _paced(self) -> Iterator[Frame]:
         due, previous = 0.0, None

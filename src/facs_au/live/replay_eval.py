@@ -55,9 +55,21 @@ class ReplayJob(msgspec.Struct, frozen=True):
 
 def tried_job(arguments: dict[str, str]) -> ReplayJob:
     job = parse_arguments({"folder": str(Path.cwd()), **arguments}, ReplayJob)
+    _set_aside(ReportFiles.named(job.path(job.output)))
     job.read()
-    with open_recording(job.source):
-        return job
+    with open_recording(job.source) as source:
+        for _ in source.readings:  # to its end, since only this check can give the launch an exit status
+            pass
+    return job
+
+
+def _set_aside(files: ReportFiles) -> None:
+    """An earlier report must not pass for that of a run that fails."""
+    for path in filter(Path.is_file, (files.json, files.html)):
+        try:
+            path.replace(f"{path}~")
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def evaluate(node: Node) -> None:

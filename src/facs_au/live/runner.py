@@ -1,10 +1,12 @@
 """Runs a node: an input, one or more steps, and a topic for each step's results."""
 
+import logging
 import signal
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Protocol
 
+from facs_au.common.notices import log
 from facs_au.errors import FacsAuError
 from facs_au.frame import ImageHeader
 from facs_au.live.camera import CameraInput
@@ -49,10 +51,20 @@ class _Output:
             publisher.publish(moment.message(self._stream))
 
 
+class _Warnings(logging.Handler):
+    def __init__(self, node: Node) -> None:
+        super().__init__(logging.WARNING)
+        self._node = node
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._node.warn(record.getMessage())
+
+
 def live_through(node: Node, work: Callable[[Node], object]) -> int:
     """A node's whole life. Returns the process's exit status."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, node.stop)
+    log.addHandler(_Warnings(node))
     try:
         work(node)
     except FacsAuError as error:
@@ -104,4 +116,4 @@ def _images(options: Options, node: Node, given: Sequence[Stream[Any]]) -> Itera
         return Player(node, options, last)
     if options.landmarks == OPENFACE:
         return openface_input(node, options)
-    return CameraInput(node, options.camera_topics(), last)
+    return CameraInput(node, options, last)

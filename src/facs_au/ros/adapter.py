@@ -1,24 +1,27 @@
 """`live.node.Node` on rospy."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from http.client import HTTPException
 from importlib import import_module
 from typing import Any
 
 import genpy.dynamic
 import rosgraph
 import rospy
+from rospy.impl import registration
 from rospy.numpy_msg import numpy_msg
 
 from facs_au.errors import FacsAuError
-from facs_au.live.node import ANY_TYPE, LIVE_QUEUE, NAMESPACE, Node
+from facs_au.live.node import ANY_TYPE, LAUNCH_VARIABLE, LIVE_QUEUE, NAMESPACE, Node
 from facs_au.live.wire import Builder, Fields
 
 # With rospy's 64 kB, one image takes dozens of reads, and a subscriber falls behind whatever its queue size.
 BUFFER_BYTES = 1 << 24
-FINISH_S = 2.0
+FINISH_S, MASTER_WATCH_S, RESTORE_S = 2.0, 1.0, 5.0
 _LOGS = {"info": rospy.loginfo, "warning": rospy.logwarn, "error": rospy.logerr, "fatal": rospy.logfatal}
 
 
@@ -72,6 +75,9 @@ class Ros1Node(Node):
         super().__init__(rospy.get_name(), rospy.get_namespace())
         self._finished = threading.Event()
         rospy.on_shutdown(self._finish)
+        self._on_master: dict[str, Any] = {}  # the parameters that a new master would lack
+        rospy.set_param("~registered", True)
+        self.every(MASTER_WATCH_S, self._follow_master)
 
     def publisher(self, topic: str, kind: str, queue: int = LIVE_QUEUE, *, latch: bool = False) -> _Publisher:
         if topic == "/clock":
@@ -83,6 +89,9 @@ class Ros1Node(Node):
         reader = (rospy.AnyMsg, lambda raw: callback(_read(raw))) if kind == ANY_TYPE else None
         message_class, receive = reader or (numpy_msg(_class(kind)), callback)
         return _Link(rospy.Subscriber(topic, message_class, receive, buff_size=BUFFER_BYTES, tcp_nodelay=True))
+
+    def sequence_number(self, message: Any) -> int:
+        return message.header.seq
 
     def serve(self, service: str, kind: str, answer: Callable[[Any], Fields]) -> None:
         rospy.Service(service, _class(kind, "srv"), answer)
@@ -96,8 +105,16 @@ class Ros1Node(Node):
         return rospy.resolve_name(topic)
 
     def parameters(self, descriptions: Mapping[str, str]) -> dict[str, Any]:
-        values = {**rospy.get_param(NAMESPACE, {}), **rospy.get_param("~", {})}
-        return {name: value for name, value in values.items() if name in descriptions}
+        if LAUNCH_VARIABLE in os.environ:
+            self.wait_until(lambda: rospy.has_param(NAMESPACE), RESTORE_S)
+            if not rospy.has_param(NAMESPACE):
+                raise FacsAuError("the master was restarted and has lost the launch's options; start the launch again")
+        values = {}
+        for name in descriptions:
+            for place in [name] if name.startswith("/") else [f"{NAMESPACE}/{name}", f"~{name}"]:
+                if (value := self._get(place)) is not None:
+                    values[name] = value
+        return values
 
     def now_ns(self) -> int:
         return rospy.Time.now().to_nsec()
@@ -107,14 +124,37 @@ class Ros1Node(Node):
 
     def store(self, key: str, data: bytes) -> None:
         """On the master. The next launch overwrites all of `NAMESPACE`."""
-        rospy.set_param(f"{NAMESPACE}/{key}", data)
+        self._on_master[f"{NAMESPACE}/{key}"] = data
+        with suppress(OSError):
+            rospy.set_param(f"{NAMESPACE}/{key}", data)
 
     def fetch(self, key: str) -> bytes | None:
-        return getattr(rospy.get_param(f"{NAMESPACE}/{key}", None), "data", None)  # XML-RPC wraps bytes
+        return getattr(self._get(f"{NAMESPACE}/{key}"), "data", None)  # XML-RPC wraps bytes
 
     def close(self) -> None:
         self._finished.set()
         rospy.signal_shutdown("the node is done")
+
+    def _get(self, name: str) -> Any:
+        if (value := rospy.get_param(name, None)) is not None:
+            self._on_master[name] = value
+        return value
+
+    def _follow_master(self) -> None:
+        """A restarted master knows nothing of us, and rospy would never tell it."""
+        with suppress(OSError, HTTPException):
+            if _master().hasParam("~registered") or not self.running:
+                return
+            for name, value in list(self._on_master.items()):
+                if not rospy.has_param(name):
+                    rospy.set_param(name, value)
+            topics, services = registration.get_topic_manager(), registration.get_service_manager()
+            ends = {"pub": topics.get_publications(), "sub": topics.get_subscriptions(), "srv": services.get_services()}
+            for role, pairs in ends.items():
+                for name, kind in pairs:
+                    registration.get_registration_listeners().notify_added(name, kind, role)
+            rospy.set_param("~registered", True)
+            self.log("warning", "the master was restarted, and this node has registered with it again")
 
     def _finish(self) -> None:
         """Holds a shutdown from outside, as by `rosnode kill`, until the steps have sent their last messages."""

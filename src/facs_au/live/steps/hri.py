@@ -1,10 +1,10 @@
 """Each face on the topics of ROS4HRI (REP 155), in the messages of the user's own hri_msgs."""
 
 import threading
+from functools import partial
 from importlib import import_module
 from typing import Any
 
-import cv2
 import numpy as np
 
 from facs_au.common.imaging import Box, cut_out
@@ -20,7 +20,9 @@ from facs_au.live.wire import Fields, header_of, image_fields
 from facs_au.results import Landmarks
 
 PREFIX = "/humans/faces"
-CROP, AU_SLOTS = 128, 99
+AU_SLOTS = 99
+CROP_SIDES = {f"{PREFIX}/{side}": f"the {side} of the cropped faces, in pixels" for side in ("width", "height")}
+DEFAULT_SIDE, MIN_SIDE, MAX_SIDE = 128, 8, 4096
 TRACKED = "hri_msgs/IdsList"
 FACE_TOPICS = {
     "roi": "hri_msgs/NormalizedRegionOfInterest2D",
@@ -68,6 +70,7 @@ class HriStep:
         self._lock, self._topics = threading.Lock(), _face_topics(options)
         if self._on:
             require_hri_msgs(options)
+            self._cropped = partial(_cropped, _crop_size(node))
             self._tracked = node.publisher(f"{PREFIX}/tracked", TRACKED)
             node.subscribe(INTENSITY.topic, INTENSITY.kind, self._send_aus)
 
@@ -82,7 +85,7 @@ class HriStep:
             self._faces |= {new: self._advertise(new) for new in faces.keys() - self._faces.keys()}
         self._tracked.publish({"header": header, "ids": [face_name(self._node, each) for each in faces]})
         for face in faces.values():
-            for name, make in (("roi", _roi), ("cropped", _cropped), ("landmarks", _landmarks)):
+            for name, make in (("roi", _roi), ("cropped", self._cropped), ("landmarks", _landmarks)):
                 if (publisher := self._faces[face.id][name]).connections:
                     publisher.publish(make(header, moment.frame, face))
 
@@ -126,8 +129,20 @@ def _normalised(pixels: np.ndarray, frame: Frame) -> np.ndarray:
     return ((pixels + 0.5) / frame.image.shape[1::-1]).clip(0, 1)
 
 
-def _cropped(header: ImageHeader, frame: Frame, face: Landmarks) -> Fields:
+def _crop_size(node: Node) -> list[int]:
+    given = node.parameters(CROP_SIDES)
+    sides = [str(given.get(name, DEFAULT_SIDE)) for name in CROP_SIDES]
+    if not all(side.isdecimal() and MIN_SIDE <= int(side) <= MAX_SIDE for side in sides):
+        raise SettingsError(f"{' and '.join(CROP_SIDES)} are whole numbers from {MIN_SIDE} to {MAX_SIDE}, not {sides}")
+    return list(map(int, sides))
+
+
+def _cropped(size: list[int], header: ImageHeader, frame: Frame, face: Landmarks) -> Fields:
+    """Scaled, centred and padded with black, as ROS4HRI asks."""
     low, high = face.pixels.min(0), face.pixels.max(0)
     x, y = ((low + high) / 2).tolist()
-    crop = cv2.cvtColor(cut_out(frame, Box(x, y, float((high - low).max()), 0.0), CROP), cv2.COLOR_RGB2BGR)
+    width, height = size
+    side, crop = min(size), np.zeros((height, width, 3), np.uint8)
+    square = cut_out(frame, Box(x, y, float((high - low).max()), 0.0), side)
+    crop[(height - side) // 2 :, (width - side) // 2 :][:side, :side] = square[..., ::-1]
     return image_fields(header, crop, "bgr8")
