@@ -50,7 +50,7 @@ bench: setup-test
 
 DATA ?= ../shared/data
 WORK ?= build/model
-START ?= test/released/model-2.npz
+START ?= test/released/model-3.npz
 
 model: setup
 	@$(VENV) --editable '.[appearance]'

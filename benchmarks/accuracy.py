@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.aus import ACTION_UNITS, SIDED_AUS, STILL_AUS
+from facs_au.aus import ACTION_UNITS, CHANNELS, SIDED_AUS, STILL_AUS
 from facs_au.common.parallel import run_all
 from facs_au.common.rigid import rotation
 from facs_au.datasets.rendered import load_rendered
-from facs_au.features.reader import LEFT_CHANNELS, RIGHT_CHANNELS
 from facs_au.model import Model
 from facs_au.training.samples import AT_REST_BELOW
 
 COUNT = len(STILL_AUS)
+LEFT_CHANNELS, RIGHT_CHANNELS = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
 GRADE_C = (2.5, 3.5)
 RUNS = ("calibrated", "uncalibrated", "calibrated, no depth")
 
@@ -58,7 +58,7 @@ def measure(recording, model):
                 error_mm = 1e3 * np.linalg.norm(face.track.position_m - truth.position_m)
                 row[name] = np.r_[face.intensities.intensity[:COUNT], face.activations.active[:COUNT], error_mm, angles]
                 if name == "calibrated":
-                    row["lean"] = face.intensities.left - face.intensities.right
+                    row["lean"] = [face.left.get(au, np.nan) - face.right.get(au, np.nan) for au in SIDED_AUS]
         rows.append(row)
     return rows
 
@@ -85,7 +85,7 @@ def main():
     rows = [row for person in people for row in person]
     table = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     labels, calibrated = table["labels"], table["calibrated"]
-    at_rest = labels.max(1) < AT_REST_BELOW
+    at_rest = np.nanmax(labels, 1) < AT_REST_BELOW
 
     print(
         f"{len(rows)} frames of {len(recordings)} people; a face found in {np.isfinite(calibrated[:, -1]).mean():.1%}\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from facs_au import Analyzer, Camera
-from facs_au.features.distances import distances
+from facs_au.common.head import distances
 from facs_au.sources import SourceOptions, open_source
 
 

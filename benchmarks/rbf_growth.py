@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from facs_au.intensity.growth import GrowingLeastSquares
 from facs_au.intensity.network import gaussians
+from facs_au.training.rbf.growth import GrowingLeastSquares
 
 SAMPLES, CANDIDATES, NEURONS, ALPHA = 4000, 1500, 500, 0.1
 TARGET_RATIO = 10

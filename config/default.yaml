@@ -16,9 +16,9 @@ intensity:
   max_blink_s: 0.5          # a longer closure is AU43 alone, no longer AU45
 
 activation:
-  threshold: 0.5            # an AU turns active at this probability
+  threshold: 0.5            # scales the probability from which each AU is active; at 0.5 it is the model's own
   hysteresis: 0.15          # and inactive this far below it
-  rare_share: 0.3           # the rare mouth and nose AUs take this share of both
+  rare_share: null          # a share of both for the rare mouth and nose AUs, in place of the model's own
   landmark_constraint: true # draw the landmarks towards the shape that the likely AUs make
   au_constraint: true       # draw the probabilities towards what the landmarks' shape suggests
 

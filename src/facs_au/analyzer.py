@@ -16,6 +16,7 @@ from facs_au.intensity.stage import IntensityEstimator
 from facs_au.landmarks.finder import FaceFinder
 from facs_au.model import Model
 from facs_au.neutral.profile import NeutralProfile
+from facs_au.neutral.recording import profile_of
 from facs_au.results import Activations, Calibration, Features, Intensities, Landmarks
 from facs_au.settings import Settings, load_settings
 
@@ -98,7 +99,7 @@ class Analyzer:
         self.activation = ActivationDetector(self.model, self.settings.activation, stills=stills)
         self._next_stamp = 0.0
         if neutral is not None:
-            self.features.load(neutral if isinstance(neutral, NeutralProfile) else NeutralProfile.load(Path(neutral)))
+            self.features.neutral.load(neutral if isinstance(neutral, NeutralProfile) else NeutralProfile.load(neutral))
 
     def process(
         self,
@@ -133,8 +134,8 @@ class Analyzer:
         tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=True)
         frames = (image if isinstance(image, Frame) else Frame(image, 0.0) for image in images)
         faces = (face for frame in frames for face in tracker.process(frame)[:1])
-        profile = self.features.measure_rest(faces, until_settled=until_settled)
+        profile = profile_of(faces, until_settled=until_settled)
         if profile is None:
             raise InputError("no face was found in the calibration images")
-        self.features.load(profile)
+        self.features.neutral.load(profile)
         return profile

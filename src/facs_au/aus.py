@@ -17,23 +17,23 @@ class ActionUnit(NamedTuple):
 ACTION_UNITS = (
     ActionUnit(1, "inner brow raiser", "brows"),
     ActionUnit(2, "outer brow raiser", "brows", sided=True),
-    ActionUnit(4, "brow lowerer", "brows"),
-    ActionUnit(5, "upper lid raiser", "eyes"),
-    ActionUnit(6, "cheek raiser", "eyes"),
-    ActionUnit(7, "lid tightener", "eyes"),
-    ActionUnit(9, "nose wrinkler", "mouth", rare=True),
-    ActionUnit(10, "upper lip raiser", "mouth"),
+    ActionUnit(4, "brow lowerer", "brows", sided=True),
+    ActionUnit(5, "upper lid raiser", "eyes", sided=True),
+    ActionUnit(6, "cheek raiser", "eyes", sided=True),
+    ActionUnit(7, "lid tightener", "eyes", sided=True),
+    ActionUnit(9, "nose wrinkler", "mouth", sided=True, rare=True),
+    ActionUnit(10, "upper lip raiser", "mouth", sided=True),
     ActionUnit(11, "nasolabial deepener", "mouth", rare=True),
     ActionUnit(12, "lip corner puller", "mouth", sided=True, bold=True),
     ActionUnit(14, "dimpler", "mouth", sided=True, rare=True),
-    ActionUnit(15, "lip corner depressor", "mouth", rare=True),
-    ActionUnit(16, "lower lip depressor", "mouth", rare=True),
+    ActionUnit(15, "lip corner depressor", "mouth", sided=True, rare=True),
+    ActionUnit(16, "lower lip depressor", "mouth", sided=True, rare=True),
     ActionUnit(17, "chin raiser", "mouth", rare=True),
     ActionUnit(18, "lip puckerer", "mouth", rare=True),
-    ActionUnit(20, "lip stretcher", "mouth", rare=True),
+    ActionUnit(20, "lip stretcher", "mouth", sided=True, rare=True),
     ActionUnit(22, "lip funneler", "mouth", rare=True),
     ActionUnit(23, "lip tightener", "mouth", rare=True),
-    ActionUnit(24, "lip pressor", "mouth", rare=True),
+    ActionUnit(24, "lip pressor", "mouth", sided=True, rare=True),
     ActionUnit(25, "lips part", "mouth", bold=True),
     ActionUnit(26, "jaw drop", "mouth", bold=True),
     ActionUnit(27, "mouth stretch", "mouth", bold=True),
@@ -55,5 +55,16 @@ MAX_INTENSITY = 5.0
 # What a single image can show, and so what models learn: "12" is the AU, "L12" the person's left side of it.
 # A blink is a short eye closure, which only time tells.
 STILL_AUS = tuple(au for au in AUS if au != BLINK)
-CHANNELS = (*map(str, STILL_AUS), *(f"{side}{au}" for au in SIDED_AUS for side in "LR"))
-CHANNEL_AUS = (*STILL_AUS, *(au for au in SIDED_AUS for _ in "LR"))  # the AU of each
+CHANNELS = (*map(str, STILL_AUS), *(f"{side}{au}" for au in SIDED_AUS for side in "LR"), *MOVEMENTS)
+_REGION_OF_AU = {unit.number: unit.region for unit in ACTION_UNITS}
+
+
+def au_of(channel: str) -> int | None:
+    """None for a movement."""
+    return None if channel in MOVEMENTS else int(channel.lstrip("LR"))
+
+
+def region_of(channel: str) -> int:
+    """An index into `REGIONS`."""
+    au = au_of(channel)
+    return REGIONS.index("mouth" if au is None else _REGION_OF_AU[au])

@@ -9,6 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 CROP_SIZE = 150
+DISTANCE_COUNT = 68 * 67 // 2
 
 
 class Calibration(IntEnum):
@@ -48,6 +49,15 @@ class Features:
     neutral_shape: np.ndarray  # (68, 3) the neutral face in the head's frame, scaled to an average head, metres
     region_confidence: np.ndarray  # (len(REGIONS),) 0 to 1; 0 when the region is hidden
     calibration: Calibration
+
+    @property
+    def distance_rates(self) -> np.ndarray:
+        return self.vector[:DISTANCE_COUNT]
+
+    @property
+    def learned(self) -> np.ndarray:
+        """The appearance network's features."""
+        return self.vector[DISTANCE_COUNT:]
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class IntensitySettings(Section, frozen=True):
 class ActivationSettings(Section, frozen=True):
     threshold: Share
     hysteresis: Share
-    rare_share: Share
+    rare_share: Share | None
     landmark_constraint: bool
     au_constraint: bool
 

@@ -11,8 +11,9 @@ from facs_au.activation.shapes import LANDMARKS, Placement, as_shapes, normalise
 from facs_au.common.imaging import Box
 from facs_au.evaluation.metrics import landmark_error, weighted_f1
 from facs_au.training.activation import active_labels
-from facs_au.training.cascade import Design, fit_box_cascade, fit_cascade
+from facs_au.training.cascade import Design, describe_all, fit_box_cascade
 from facs_au.training.faces import Faces
+from facs_au.training.ridge import CrossRidge
 
 SMALL = Layout(cells=2, cell_px=7.0, orientations=8, rooted=True)
 BOX = Box(56, 56, 90, 0)
@@ -56,7 +57,7 @@ def test_neutral_face_turns_with_the_head():
 def test_mirrored_copy_keeps_the_landmarks_on_the_drawing_and_on_their_sides():
     samples = cartoons(5, 0).samples
     shapes = as_shapes(samples.true_crop_points[:, LANDMARKS])
-    faces = Faces(samples.person, samples.crop, shapes, shapes, normalised(shapes), samples.labels)
+    faces = Faces(samples.person, samples.crop, shapes, shapes, normalised(shapes), samples.labels, np.empty((5, 0)))
     both = faces.augmented(1, 0.05, np.random.default_rng(0))
     assert np.array_equal(both.starts[:5], shapes)
     assert 0.5 < np.abs(both.starts[5:] - both.shapes[5:]).mean() < 5
@@ -98,8 +99,7 @@ def test_training_outputs_come_from_regressors_that_did_not_see_the_person():
     samples = cartoons(150, 0).samples
     shapes, rng = as_shapes(samples.true_crop_points[:, LANDMARKS]), np.random.default_rng(0)
     arbitrary = (rng.random((150, len(COLUMNS))) < 0.5).astype(np.float32)
-    faces = Faces(samples.person, samples.crop, shapes, shapes, normalised(shapes), arbitrary)
-    trained = fit_cascade(faces, Design(SMALL, 0, 0, logistic=False), rng)
-    seen = np.array([trained.cascade(*face)[1] for face in zip(faces.crops, shapes, faces.references, strict=True)])
-    assert ((seen > 0.5) == arbitrary).mean() > 0.75
-    assert ((trained.probability > 0.5) == arbitrary).mean() < 0.6
+    descriptors = describe_all(SMALL, samples.crop, shapes)
+    regressor, held_out = CrossRidge(descriptors, samples.person).fit(arbitrary)
+    assert ((np.array(list(map(regressor, descriptors))) > 0.5) == arbitrary).mean() > 0.75
+    assert ((held_out > 0.5) == arbitrary).mean() < 0.6

@@ -17,6 +17,7 @@ from facs_au.model import Model, ModelInfo
 from facs_au.results import Calibration, Features, Intensities
 from facs_au.settings import load_settings
 from facs_au.training.activation import active_labels, fit_activation
+from facs_au.training.features import Measured
 
 SETTINGS = load_settings().activation
 UNCODED = 26
@@ -24,10 +25,13 @@ UNCODED = 26
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    data = cartoons(500, 0)
+    data = cartoons(900, 0)
     data.samples.labels[:, CHANNELS.index(str(UNCODED))] = data.samples.labels[::20, COLUMNS[0]] = np.nan
     path = tmp_path_factory.mktemp("activation") / "model.npz"
-    Model(ModelInfo(CHANNELS, "test", "cartoons"), {"activation": fit_activation(*data, seed=0)}).save(path)
+    measured, first = Measured(data.features, data.neutral_shapes, *np.zeros((4, 900))), data.samples.person < 9
+    part, _ = fit_activation(data.samples, measured, data.intensity[:, : len(STILL_AUS)], first, ~first, seed=0)
+    thresholds = dict.fromkeys(STILL_AUS, 0.5) | {24: 0.15}
+    Model(ModelInfo(CHANNELS, "test", "cartoons", thresholds=thresholds), {"activation": part}).save(path)
     return Model.load(path)
 
 
@@ -61,16 +65,25 @@ def test_improves_on_the_tracker_and_on_the_intensity(stills, faces):
     assert reliability(labels, probability).error < 0.05
 
 
-@given(st.floats(0, 1), st.floats(0, 5), st.booleans())
-def test_state_never_contradicts_intensity(probability, intensity, was_active):
+@given(st.booleans(), st.floats(0, 5))
+def test_state_never_contradicts_intensity(likely, intensity):
     for value in (intensity, 0.499, 1.996):
-        (active,) = decide((12,), np.float32([probability]), np.float32([value]), was_active, SETTINGS)
+        (active,) = decide(np.array([likely]), np.float32([value]))
         assert round(value, 2) >= 0.5 if active else round(value, 2) < 2
 
 
-@pytest.mark.parametrize(("probability", "active"), [(0.1, [0, 0]), (0.2, [0, 1]), (0.6, [1, 1])])
-def test_a_rare_au_turns_active_at_its_share_of_the_threshold(probability, active):
-    assert decide((12, 24), np.full(2, probability), np.ones(2), False, SETTINGS).tolist() == active
+@pytest.mark.parametrize(
+    ("changes", "au", "threshold"),
+    [({}, UNCODED, 0.5), ({}, 24, 0.15), ({"threshold": 0.8}, 24, 0.24), ({"rare_share": 0.6}, 24, 0.3)],
+)
+def test_an_au_turns_active_at_its_models_threshold_as_the_settings_scale_it(model, faces, changes, au, threshold):
+    weights = np.zeros_like(model.part("activation")["calibration"])
+    weights[0], weights[2] = -5, 3  # the constant and the intensity
+    model = Model(model.info, {"activation": model.part("activation") | {"calibration": weights}})
+    detector = ActivationDetector(model, load_settings({"activation": changes}).activation, stills=True)
+    results = [detect(detector, faces, 0, {au: grade}) for grade in np.linspace(0.5, 1.9, 60)]
+    assert [each.active[0] for each in results] == [each.probability[0] >= threshold for each in results]
+    assert not results[0].active[0] and results[-1].active[0]
 
 
 def test_intensity_overrules_the_picture(stills, faces):

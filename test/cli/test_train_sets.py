@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pytest
 from labelled_sets import scripted, sitters, write_ckplus, write_disfa, write_gemep, write_manifest
+from msgspec.structs import astuple
 
 from facs_au import Analyzer
-from facs_au.model import Model, ModelInfo
+from facs_au.model import Model
 from facs_au.training import samples
 
 
@@ -34,7 +35,7 @@ def faces(model, examples):
 
 def test_a_set_with_no_grades_gives_a_model_of_its_aus_that_sees_a_stranger_smile(train, people, tmp_path, caplog):
     model = train(write_gemep(tmp_path / "fera", people[:4]), "--geometry")
-    assert model.info == ModelInfo(("1", "2", "4", "12"), "mediapipe", "GEMEP-FERA")
+    assert astuple(model.info)[:3] == (("1", "2", "4", "12"), "mediapipe", "GEMEP-FERA")
     assert "no grades for AU 1, 2, 4, 12" in caplog.text
     smiling = np.array([face.probability[12] for face in faces(model, people[4])])
     assert smiling[scripted(12) >= 3].min() > max(0.5, smiling[scripted(12) == 0].max())

@@ -9,6 +9,7 @@ from facs_au.aus import AUS
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.descriptor import SEEN
+from facs_au.model.migrations import whole_descriptor
 
 
 def test_the_calibration_frame_itself_shows_no_change(clip):
@@ -21,7 +22,7 @@ def test_a_relief_that_the_neutral_face_lacks_is_not_read_as_movement(clip):
     analyzer = Analyzer(stills=True)
     analyzer.calibrate(replace(clip[0], depth=None))
     (track,) = analyzer.tracker.process(clip[50])
-    tracks = track, replace(track, descriptor=track.descriptor[SEEN])
+    tracks = track, replace(track, descriptor=whole_descriptor(track.descriptor[SEEN]))
     np.testing.assert_array_equal(*(analyzer.process_tracks(0, [each])[0].features.vector for each in tracks))
 
 

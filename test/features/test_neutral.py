@@ -8,9 +8,6 @@ from facs_au import Analyzer, Frame
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.errors import InputError, ModelError
-from facs_au.features.extractor import SAME_PERSON
-from facs_au.features.reader import Reader
-from facs_au.model import Model
 from facs_au.neutral.profile import MAX_SAMPLES, NeutralProfile
 from facs_au.neutral.recording import RestRecording
 from facs_au.results import Calibration
@@ -114,12 +111,13 @@ def test_a_new_person_in_the_seat_does_not_inherit_the_neutral_face(portraits, c
 
 
 def test_real_strangers_seldom_look_alike_and_a_smile_changes_no_one(shared):
-    reader, tracker = Reader(Model.load().part("features")), Analyzer(stills=True).tracker
+    analyzer = Analyzer(stills=True)
+    observe, tracker, same_person = analyzer.features.observe, analyzer.tracker, analyzer.model.info.encoder.same_person
     photos = (cv2.imread(str(path)) for path in sorted((shared / "real" / "portraits" / "test").iterdir()))
-    signatures = np.array([reader(tracker.process(Frame(photo, 0))[0]).signature for photo in photos])
+    signatures = np.array([observe(tracker.process(Frame(photo, 0))[0]).signature for photo in photos])
     neutral, smiling = signatures[::2], signatures[1::2]
-    assert np.mean((neutral @ neutral.T)[np.triu_indices(len(neutral), 1)] >= SAME_PERSON[0]) < 0.03
-    assert np.mean((neutral * smiling).sum(1) >= SAME_PERSON[0]) >= 0.9
+    assert np.mean((neutral @ neutral.T)[np.triu_indices(len(neutral), 1)] >= same_person[0]) < 0.03
+    assert np.mean((neutral * smiling).sum(1) >= same_person[0]) >= 0.9
 
 
 def test_a_profile_finds_its_person_again_after_an_absence(clip, rest, smile):
@@ -130,23 +128,23 @@ def test_a_profile_finds_its_person_again_after_an_absence(clip, rest, smile):
 
 def test_a_capture_ends_by_itself_and_can_be_reset(rest):
     sitting = Sitting()
-    sitting.analyzer.features.capture()
+    sitting.analyzer.features.neutral.capture()
     assert sitting.hold(rest, 2).calibration == Calibration.CAPTURING
     assert sitting.hold(rest, 17).calibration == Calibration.FIXED
-    assert sitting.analyzer.features.fixed.settled
-    sitting.analyzer.features.reset_neutral()
+    assert sitting.analyzer.features.neutral.fixed.settled
+    sitting.analyzer.features.neutral.reset()
     assert sitting.hold(rest, 0.2).calibration == Calibration.GUESSED
 
 
 def test_a_face_that_has_never_rested_cannot_be_frozen(rest, smile):
     sitting = Sitting()
     with pytest.raises(InputError, match="no face"):
-        sitting.analyzer.features.freeze()
+        sitting.analyzer.features.neutral.freeze()
     sitting.hold(smile, 2)
     with pytest.raises(InputError, match="not been seen at rest"):
-        sitting.analyzer.features.freeze()
+        sitting.analyzer.features.neutral.freeze()
     sitting.hold(rest, 2)
-    sitting.analyzer.features.freeze()
+    sitting.analyzer.features.neutral.freeze()
     assert sitting.hold(rest, 1).calibration == Calibration.FIXED
 
 

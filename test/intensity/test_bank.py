@@ -22,7 +22,7 @@ def networks():
 
 @pytest.fixture(scope="module")
 def bank(networks):
-    return RBFBank.from_networks(NAMES, networks)
+    return RBFBank.stack(NAMES, [each.network_ for each in networks], np.eye(5))
 
 
 @pytest.mark.parametrize("scale", [1, 10])
@@ -56,7 +56,7 @@ def test_damaged_part_is_refused(bank):
         with pytest.raises(ModelError, match=key):
             RBFBank.from_part({other: value for other, value in part.items() if other != key})
         with pytest.raises(ModelError, match="damaged"):
-            RBFBank.from_part({**part, key: array[1:]})
+            RBFBank.from_part({**part, key: array[0 if key == "basis" else slice(1, None)]})
     with pytest.raises(ModelError, match="damaged"):
         RBFBank.from_part({**part, "bias": part["bias"] * np.nan})
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import RidgeCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from facs_au.intensity.growth import GrowingLeastSquares, next_step
-from facs_au.intensity.rbf import RBFRegressor, fit_networks
+from facs_au.intensity.rbf import RBFRegressor
+from facs_au.training.rbf.growth import GrowingLeastSquares, next_step
 
 NOISE = 0.05
 MOVES = np.random.default_rng(1).normal(size=(6, 60)) / 8
@@ -95,19 +95,6 @@ def test_growth_stops_on_people_it_has_not_seen():
     assert network.fit(x, y, people).error_curve_.min() > 0.1
 
 
-def test_shared_fit_equals_separate_fits_and_skips_uncoded_frames():
-    x, grades, people = faces(600, 0)
-    labels = grades[:, :2].copy()
-    labels[(labels[:, 1] > 0) & (people < 12), 1] = np.nan
-    first, second = fit_networks(x, labels, people, 2 * NOISE**2, max_neurons=30)
-    alone = RBFRegressor(2 * NOISE**2, max_neurons=30).fit(x, grades[:, 0], people)
-    assert first.predict(x) == pytest.approx(alone.predict(x))
-    uncoded = np.isnan(labels[:, 1])
-    assert np.abs(second.predict(x[uncoded]) - grades[uncoded, 1]).mean() < 0.4
-
-
-def test_au_that_never_occurs_reads_zero_and_one_never_coded_is_refused():
+def test_au_that_never_occurs_reads_zero():
     x, _, people = faces(100, 0)
-    assert not fit_networks(x, np.zeros((100, 1)), people, 1e-3)[0].predict(x).any()
-    with pytest.raises(ValueError, match="fewer than two coded"):
-        fit_networks(x, np.full((100, 1), np.nan), people, 1e-3)
+    assert not RBFRegressor(1e-3).fit(x, np.zeros(100), people).predict(x).any()

@@ -7,7 +7,7 @@ from facs_au import Analyzer
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.depth_profile import UNIT_M
-from facs_au.landmarks.descriptor import depth_profile_of
+from facs_au.landmarks.descriptor import descriptor_parts
 
 LIPS = [0, 1]
 
@@ -17,7 +17,7 @@ def measure():
     tracker = Analyzer(stills=True).tracker
 
     def profile(frame, **changes):
-        return depth_profile_of(tracker.process(replace(frame, **changes))[0].descriptor).reshape(2, -1)
+        return descriptor_parts(tracker.process(replace(frame, **changes))[0].descriptor).depth_profile.reshape(2, -1)
 
     return profile
 

@@ -1,4 +1,4 @@
-"""Files that earlier releases wrote, by format. Format 1 has smaller crops than today's, and neither has a relief."""
+"""Files that earlier releases wrote, by format. Format 1 has smaller crops, and only 3 has a depth profile."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from facs_au.neutral.profile import NeutralProfile
 
 HERE = Path(__file__).parent
 FRAMES = (20, 50, 96)
-pytestmark = pytest.mark.parametrize("version", [1, 2])
+pytestmark = pytest.mark.parametrize("version", [1, 2, 3])
 
 
 def profile(version):

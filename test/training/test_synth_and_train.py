@@ -10,10 +10,12 @@ from facs_au.aus import CHANNELS
 from facs_au.cli import main
 from facs_au.common.crops import CLOSE_UP
 from facs_au.datasets.rendered import load_rendered
-from facs_au.features.appearance import AppearanceNetwork
-from facs_au.features.comparison import Comparison
-from facs_au.landmarks.descriptor import SEEN
-from facs_au.model import Model
+from facs_au.features.extractor import FeatureExtractor
+from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
+from facs_au.model import Model, ModelInfo
+from facs_au.model.graph import Weights, layers_in
+from facs_au.results import DISTANCE_COUNT
+from facs_au.settings import load_settings
 from facs_au.training.samples import track_all
 
 
@@ -64,55 +66,66 @@ def test_a_model_from_four_people_reads_a_strangers_mouth(renders, clip, tmp_pat
     assert resting.intensity[26] < 1 < 2.5 < surprised.intensity[26]
 
 
-def outputs_of(part, samples):
-    network = AppearanceNetwork(part)
-    return np.array([np.concatenate(network(*seen)) for seen in zip(samples.crop, samples.descriptor, strict=True)])
-
-
 @pytest.fixture(scope="module")
 def samples(renders):
     pytest.importorskip("torch").set_num_threads(1)
     return track_all(load_rendered(renders), renders / "cache", jobs=1)
 
 
-def test_a_new_appearance_network_learns(samples):
+def fitted(samples, epochs, start, checkpoint):
     from facs_au.training.appearance import Plan, fit_appearance
 
-    part, lips_part = fit_appearance(samples, Plan(4, faces_per_batch=4), 0, {}), CHANNELS.index("25")
-    assert np.corrcoef(outputs_of(part, samples)[:, lips_part], samples.labels[:, lips_part])[0, 1] > 0.7
+    start = Model.load(start).part("features")["encoder"] if start else None
+    return fit_appearance(samples, np.ones(len(samples), bool), Plan(epochs, faces_per_batch=4), 0, start, checkpoint)
 
 
-def test_a_network_in_training_reads_what_it_reads_when_stored(samples):
+def exported(network):
+    encoder, part = network.exported(Weights(np.ones((32, SEEN.stop), np.float32), np.zeros(32)))
+    part["displacement"] = np.zeros((len(CHANNELS), 204))
+    return FeatureExtractor(Model(ModelInfo((), "mediapipe", "", encoder), {"features": part}), load_settings().neutral)
+
+
+def lips_part_correlation(network, samples):
+    observe, column = exported(network).observe, CHANNELS.index("25")
+    grades = [observe(samples.landmarks(row)).activity[column] for row in range(len(samples))]
+    return np.corrcoef(grades, samples.labels[:, column])[0, 1]
+
+
+@pytest.fixture(scope="module")
+def network(samples, tmp_path_factory):
+    return fitted(samples, 4, None, tmp_path_factory.mktemp("network") / "checkpoint.npz")
+
+
+def test_a_new_appearance_network_learns(network, samples):
+    assert lips_part_correlation(network, samples) > 0.7
+
+
+def test_the_exported_graphs_give_what_the_network_gives_in_training(network, samples):
     import torch
 
-    from facs_au.training.augment import standardised
-    from facs_au.training.network import Network
+    from facs_au.training.augment import eye_patches, standardised
 
-    part, descriptors = Model.load().part("features"), torch.tensor(samples.descriptor[None]).float()
-    seen = (descriptors[..., SEEN] - torch.tensor(part["descriptor.mean"])) * torch.tensor(part["descriptor.gain"])
-    network, crops = Network.from_part(part), np.array([list(map(CLOSE_UP.of, samples.crop))], np.float32)
+    samples, extractor = samples[:40], exported(network)
+    faces = standardised(torch.tensor(np.array(list(map(CLOSE_UP.of, samples.crop)), np.float32)))
+    eyes, descriptors = eye_patches(faces, torch.tensor(samples.eye_centres)), torch.tensor(samples.descriptor).float()
     with torch.no_grad():
-        outputs, embedding = network(network.towers(standardised(torch.tensor(crops)), seen))
-        looks = torch.cat([embedding, descriptors[..., SEEN.stop :]], -1)[0]
-        corrections = network.compared(looks, looks.roll(1, 0)).numpy()
-    in_training = torch.cat([outputs, embedding], -1)[0].numpy()
-    for stored in (part, part | network.to_part()):
-        assert abs(outputs_of(stored, samples) - in_training).mean() < 0.05 * abs(in_training).mean()
-        compared = list(map(Comparison(stored), looks.numpy(), looks.roll(1, 0).numpy()))
-        assert abs(compared - corrections).mean() < 0.2 * abs(corrections).mean()
+        towers = network.towers(faces[None], eyes[None], ((descriptors[:, SEEN] - network.mean) * network.gain)[None])
+        appearance = network(towers, descriptors[None, :, DEPTH_PROFILE]).appearance[0]
+        features = network.compared(appearance, appearance.roll(1, 0)).numpy()
+    states = [extractor.observe(samples.landmarks(row)).state for row in range(40)]
+    compared = [extractor.compare(states[row], states[row - 1])[0][DISTANCE_COUNT:] for row in range(40)]
+    for stored, trained in (([state.appearance for state in states], appearance.numpy()), (compared, features)):
+        assert abs(stored - trained).mean() < 0.05 * trained.std(0).mean()
 
 
 @pytest.mark.parametrize("model", ["default", Path(__file__).parents[1] / "released" / "model-2.npz"])
-def test_a_network_that_is_trained_further_learns_the_new_labels(samples, model):
-    from facs_au.training.appearance import Plan, fit_appearance
-
-    start, halved = Model.load(model).part("features"), replace(samples, labels=samples.labels / 2)
-
-    def error(part):
-        evidence, at_rest = np.split(outputs_of(part, samples)[:, : 2 * len(CHANNELS)], 2, axis=1)
-        return np.square(np.maximum(evidence - at_rest, 0) - halved.labels).mean()
-
-    assert error(fit_appearance(halved, Plan(3, faces_per_batch=4), 0, start)) < 0.5 * error(start)
+def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, tmp_path):
+    first = fitted(samples, 2, model, tmp_path / "checkpoint.npz")
+    assert lips_part_correlation(first, samples) > 0.8
+    stored = layers_in(Model.load(model).part("features")["encoder"])["crop.0"]
+    np.testing.assert_allclose(first.crop[0].stored().weight, stored.weight, atol=1e-4)
+    again = fitted(replace(samples, labels=samples.labels / 2), 2, model, tmp_path / "checkpoint.npz")
+    assert all((again.state_dict()[name] == value).all() for name, value in first.state_dict().items())
 
 
 def test_only_a_model_with_a_network_can_be_the_start(renders, tmp_path, capsys):

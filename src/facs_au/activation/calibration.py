@@ -6,17 +6,22 @@ An AU's evidence holds no other AU's intensity, so its probability is the same w
 import numpy as np
 
 from facs_au.common.logits import sigmoid
-from facs_au.features.distances import DISTANCE_COUNT
 
 EVIDENCE = ("constant", "root of intensity", "intensity", "cascade", "turn", "movement")
 
 
-def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: float, features: np.ndarray) -> np.ndarray:
-    """(len(EVIDENCE), AUs) for one face. Movement is how far the whole face is from the person's neutral one."""
-    rates = features[:DISTANCE_COUNT]
+def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: float, rates: np.ndarray) -> np.ndarray:
+    """(len(EVIDENCE), AUs) for one face. Movement is the size of the distances' variation rates."""
     rows = np.empty((len(EVIDENCE), len(cascade)), np.float32)
     rows[0], rows[1], rows[2], rows[3], rows[4] = 1, np.sqrt(intensity), intensity, cascade, turn
     rows[5] = (float(rates @ rates) / len(rates)) ** 0.25
+    return rows
+
+
+def with_intensity(rows: np.ndarray, intensity: np.ndarray) -> np.ndarray:
+    """A copy of (n, len(EVIDENCE), AUs) evidence for other (n, AUs) intensities."""
+    rows = rows.copy()
+    rows[:, 1], rows[:, 2] = np.sqrt(intensity), intensity
     return rows
 
 

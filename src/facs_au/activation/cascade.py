@@ -11,6 +11,7 @@ from facs_au.activation.shapes import Placement
 from facs_au.common.logits import sigmoid
 
 START_PROBABILITY = 0.5
+NO_FEATURES = np.empty(0, np.float32)
 
 
 class Regressor(NamedTuple):
@@ -55,20 +56,23 @@ class Cascade:
         ]
         return Cascade(self.layout, self.prior, stages)
 
-    def __call__(self, crop: np.ndarray, shape: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(
+        self, crop: np.ndarray, shape: np.ndarray, reference: np.ndarray, learned: np.ndarray = NO_FEATURES
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Refine a starting shape on a uint8 crop; return it and the AUs' probabilities.
 
         `reference` is the normalised face that the constraints measure against: the mean face, or the person's own.
+        `learned` is the appearance network's features, which the regressors read after the descriptors.
         """
         prior, describe = self.prior, self._describer.describe
         pooled, probability, from_shape = self._describer.pool(crop), self._start, prior.frequency
-        descriptors = describe(pooled, shape).ravel()
+        descriptors = np.concatenate([describe(pooled, shape), learned], axis=None)
         for stage in self.stages:
             shape = shape + stage.shape(descriptors).view(np.complex64)
             placement = Placement(reference, shape)  # the expected shape is laid in the same place, so this holds on
             if stage.shape_multiplier:
                 shape = relax(shape, placement.place(prior.expected_shape(probability)), stage.shape_multiplier)
-            descriptors = describe(pooled, shape).ravel()
+            descriptors = np.concatenate([describe(pooled, shape), learned], axis=None)
             output = stage.aus(descriptors)
             proposal = probability + output if stage.carry is None else sigmoid(stage.carry * probability + output)
             if stage.au_multiplier:

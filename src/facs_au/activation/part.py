@@ -8,7 +8,6 @@ from facs_au.activation.descriptor import Layout
 from facs_au.activation.prior import Prior
 from facs_au.activation.rbm import RBM
 from facs_au.activation.shapes import POINTS
-from facs_au.aus import STILL_AUS
 from facs_au.common.crops import VIEW_SIZE
 from facs_au.errors import ModelError
 from facs_au.model import Part
@@ -35,27 +34,27 @@ def to_part(cascade: Cascade, calibration: np.ndarray) -> Part:
     return part
 
 
-def from_part(part: Part) -> tuple[Cascade, np.ndarray]:
-    """The inverse of `to_part`, for a cascade over `STILL_AUS`."""
+def from_part(part: Part, aus: int) -> tuple[Cascade, np.ndarray]:
+    """The inverse of `to_part`, for a cascade over this many AUs."""
     try:
         arrays = {name: array.astype(np.float32) for name, array in part.items()}
         cells, cell_px, orientations, rooted = arrays["layout"].tolist()
         layout = Layout(int(cells), cell_px, int(orientations), bool(rooted))
-        _check(arrays, layout)
+        _check(arrays, layout, aus)
     except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise ModelError(f"the model's activation part is damaged ({error}); train it again") from error
     rbm = RBM(*(arrays[f"rbm.{name}"] for name in RBM._fields))
     prior = Prior._make([*(arrays[name] for name in _PRIOR_ARRAYS), rbm])
-    shape, aus = (map(Regressor, arrays[f"{name}.weights"], arrays[f"{name}.bias"]) for name in _REGRESSORS)
-    stages = map(Stage, shape, aus, arrays["carry"], *arrays["multipliers"].T.tolist())
+    to_shape, to_aus = (map(Regressor, arrays[f"{name}.weights"], arrays[f"{name}.bias"]) for name in _REGRESSORS)
+    stages = map(Stage, to_shape, to_aus, arrays["carry"], *arrays["multipliers"].T.tolist())
     return Cascade(layout, prior, list(stages)), arrays["calibration"]
 
 
-def _check(arrays: Part, layout: Layout) -> None:
+def _check(arrays: Part, layout: Layout, aus: int) -> None:
     if layout.cells < 1 or not 2 <= layout.cell_px <= VIEW_SIZE or layout.orientations not in (4, 8):
         raise ValueError("layout")
     stages, hidden = len(arrays["multipliers"]), len(arrays["rbm.hidden_bias"])
-    aus, values, inputs = len(STILL_AUS), 2 * POINTS, POINTS * layout.size
+    values, inputs = 2 * POINTS, max(POINTS * layout.size, arrays["aus.weights"].shape[-1])
     shapes = {
         "multipliers": (stages, 2),
         "calibration": (len(EVIDENCE), aus),

@@ -9,7 +9,7 @@ from facs_au.activation import without_image
 from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
 from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
-from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS, STILL_AUS
+from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS
 from facs_au.common.crops import WHOLE, whole_from_image
 from facs_au.common.per_face import PerFace
 from facs_au.model import Model
@@ -17,10 +17,11 @@ from facs_au.results import Activations, Features, Intensities, Landmarks
 from facs_au.settings import ActivationSettings
 
 NEVER_ACTIVE_BELOW = 0.5  # intensity
+NOMINAL_THRESHOLD = 0.5  # the setting under which each AU has the threshold that its model names
 ALWAYS_ACTIVE_FROM = 1.99  # not 2, so that the rule also holds for values that are rounded for a table
 
 
-class _History:
+class _States:
     def __init__(self) -> None:
         self.aus: tuple[int, ...] = ()
         self.active: np.ndarray | bool = False
@@ -33,10 +34,11 @@ class ActivationDetector:
         part = model.part("activation")
         self._from_intensity = part.get(without_image.KEY)
         if self._from_intensity is None:
-            cascade, self._weights = from_part(part)
+            cascade, self._weights = from_part(part, len(model.info.thresholds))
             self._cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
         self._settings, self._stills = settings, stills
-        self._histories = PerFace(_History)
+        self._layout = cache(lambda aus: _layout(aus, model.info.thresholds, settings.rare_share))
+        self._histories = PerFace(_States)
 
     def process(
         self, stamp: float, tracks: list[Landmarks], features: list[Features], intensities: list[Intensities]
@@ -49,18 +51,19 @@ class ActivationDetector:
 
     def _read(self, track: Landmarks, features: Features, intensities: Intensities) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities, NaN where the intensity is, and the (28, 2) landmarks in the image."""
-        channels, intensity = _channels(intensities.aus), intensities.intensity
+        (channels, _), intensity = self._layout(intensities.aus), intensities.intensity
         if self._from_intensity is not None:
             return without_image.probability_of(self._from_intensity[:, channels], intensity), track.pixels[LANDMARKS]
         from_image = whole_from_image(track.crop_from_image, len(track.crop))
         points = mapped(track.pixels, from_image)
         reference, turn = posed_neutral(features.neutral_shape, points)
-        shape, from_cascade = self._cascade(WHOLE.of(track.crop), as_shapes(points[LANDMARKS]), reference)
-        rows = evidence(from_cascade[channels], intensity, turn, features.vector)
+        start = as_shapes(points[LANDMARKS])
+        shape, from_cascade = self._cascade(WHOLE.of(track.crop), start, reference, features.learned)
+        rows = evidence(from_cascade[channels], intensity, turn, features.distance_rates)
         pixels = mapped(as_points(shape), cv2.invertAffineTransform(from_image))
         return calibrated(self._weights[:, channels], rows), pixels
 
-    def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _History) -> Activations:
+    def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _States) -> Activations:
         aus, intensity = intensities.aus, intensities.intensity
         probability, pixels = self._read(track, features, intensities)
         if BLINK in aus:  # closed eyes are a blink only for as long as the blink's intensity lasts
@@ -68,7 +71,8 @@ class ActivationDetector:
             probability[blink] *= min(intensity[blink] / NEVER_ACTIVE_BELOW, 1)
 
         was_active = history.active if history.aus == aus else False
-        history.aus, history.active = aus, decide(aus, probability, intensity, was_active, self._settings)
+        levels = self._layout(aus)[1] * (self._settings.threshold - self._settings.hysteresis * was_active)
+        history.aus, history.active = aus, decide(probability >= levels, intensity)
         return Activations(
             id=track.id,
             aus=aus,
@@ -80,23 +84,15 @@ class ActivationDetector:
         )
 
 
-def decide(
-    aus: tuple[int, ...],
-    probability: np.ndarray,
-    intensity: np.ndarray,
-    was_active: np.ndarray | bool,
-    settings: ActivationSettings,
-) -> np.ndarray:
+def decide(likely: np.ndarray, intensity: np.ndarray) -> np.ndarray:
     """Which AUs are active. The intensity has the last word at both ends, and NaN is never active."""
-    likely = probability >= _shares(aus, settings.rare_share) * (settings.threshold - settings.hysteresis * was_active)
     return (likely & (intensity >= NEVER_ACTIVE_BELOW)) | (intensity >= ALWAYS_ACTIVE_FROM)
 
 
-@cache
-def _shares(aus: tuple[int, ...], rare_share: float) -> np.ndarray:
-    return np.where(np.isin(aus, RARE_AUS), rare_share, 1)
-
-
-@cache
-def _channels(aus: tuple[int, ...]) -> np.ndarray:
-    return np.array([STILL_AUS.index(EYES_CLOSED if au == BLINK else au) for au in aus], np.intp)
+def _layout(aus: tuple[int, ...], thresholds: dict[int, float], rare_share: float | None) -> tuple[np.ndarray, ...]:
+    """Each AU's place among the cascade's, and its share of the settings' threshold and hysteresis."""
+    own = [EYES_CLOSED if au == BLINK else au for au in aus]
+    shares = np.array([thresholds[au] / NOMINAL_THRESHOLD for au in own])
+    if rare_share is not None:
+        shares[np.isin(aus, RARE_AUS)] = rare_share
+    return np.array([list(thresholds).index(au) for au in own], np.intp), shares

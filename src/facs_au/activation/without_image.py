@@ -4,7 +4,7 @@ import numpy as np
 
 from facs_au.common.logits import sigmoid
 
-KEY = "from_intensity"  # the one array of such a model's activation part: (3, len(STILL_AUS))
+KEY = "from_intensity"  # the one array of such a model's activation part: (3, AUs)
 
 
 def terms(intensity: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rigs", type=Path, required=True, metavar="DIR", help="holds ict_facekit.npz and makehuman_head.npz")
     add("--portraits", type=Path, required=True, metavar="DIR", help="holds NAME_neutral.jpg and NAME_smile.jpg")
+    add("--textures", type=Path, nargs=2, metavar=("DIR", "CSV"), help="labelled photographs; neutral ones lend faces")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="gets a folder per person; run again to resume")
     add("--people", type=whole_number(1), default=100, metavar="N", help="default: %(default)s")
     add("--frames", type=whole_number(1), default=40, metavar="N", help="per person (default: %(default)s)")
@@ -27,8 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from facs_au.datasets.real import neutral_photographs
     from facs_au.datasets.synth import Recipe, synthesise
 
     recipe = Recipe(**{field.name: getattr(args, field.name) for field in fields(Recipe)})
-    synthesise(args.rigs, args.portraits, args.output, args.people, recipe, args.credit, args.jobs)
+    textures = neutral_photographs(*args.textures) if args.textures else []
+    synthesise(args.rigs, args.portraits, args.output, args.people, recipe, args.credit, args.jobs, textures)
     say(f"{args.people} people of {args.frames} frames are in {args.output}")

@@ -37,11 +37,20 @@ def run(args: argparse.Namespace) -> None:
     refuse_overwriting(args.output, args.data)
     refuse_other_archive(args.output, "model")
     start = Model.load(args.start) if args.start else None
-    if start and "crop.0.weight" not in start.part("features"):
+    if start and "face" not in start.info.encoder.inputs:
         raise InputError(f"--start: the model {args.start} has no appearance network")
     base, recordings = Model.load(args.base) if args.base else None, load_sets(args.data)
     cache = args.cache or args.output.with_suffix(".cache")
     epochs = 0 if args.geometry or args.openface else args.epochs or (FURTHER_EPOCHS if start else NEW_EPOCHS)
-    training = Training(cache, args.seed, epochs, args.jobs, OPENFACE if args.openface else OWN_LANDMARKS, start)
-    (adapt(base, recordings, training) if base else train(recordings, training)).save(args.output)
+    source = OPENFACE if args.openface else OWN_LANDMARKS
+    training = Training(cache, args.seed, epochs, args.jobs, source, start, Path(args.start or args.base or "").name)
+    model, changes = adapt(base, recordings, training) if base else (train(recordings, training), [])
+    model.save(args.output)
+    if base:
+        print(f"{'On held-out people':20}{'':16}before   after")
+        for channel, measure, before, after, kept in changes:
+            name = f"AU{channel}" if channel.isdigit() else channel
+            print(f"{name:20}{measure:15}{before:7.3f} {after:7.3f}  {'kept' if kept else 'dropped'}")
+        if not any(change.kept for change in changes):
+            print("Nothing helped, so the new model answers as the base does.")
     say(f"wrote {args.output}; the faces that were tracked for it are in {cache}, which can be deleted")

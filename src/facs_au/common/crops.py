@@ -10,7 +10,7 @@ from facs_au.results import CROP_SIZE
 VIEW_SIZE = 112  # pixels a side
 
 
-class View(NamedTuple):
+class CropView(NamedTuple):
     left: float = 0.0
     top: float = 0.0
     side: float = 1.0
@@ -21,8 +21,8 @@ class View(NamedTuple):
         return warp(crop, len(crop) * np.array([[step, 0, self.left], [0, step, self.top]]), VIEW_SIZE)
 
 
-WHOLE = View()
-CLOSE_UP = View(19 / CROP_SIZE, 27 / CROP_SIZE, VIEW_SIZE / CROP_SIZE)  # from the forehead to the chin, pixel for pixel
+WHOLE = CropView()
+CLOSE_UP = CropView(19 / CROP_SIZE, 27 / CROP_SIZE, VIEW_SIZE / CROP_SIZE)  # forehead to chin, pixel for pixel
 
 
 def whole_from_image(crop_from_image: np.ndarray, crop_size: int) -> np.ndarray:

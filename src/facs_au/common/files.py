@@ -113,7 +113,7 @@ def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
         with np.load(path, allow_pickle=False) as members:
             arrays = dict(members)
         header = dict(json.loads(arrays.pop("header").item()))
-        found_kind, found_version = header.pop("kind"), header.pop("version")
+        found_kind, found_version = header.pop("kind"), header["version"]
     except OSError as error:
         raise ModelError(f"cannot read the {kind} {path}: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:

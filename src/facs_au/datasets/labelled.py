@@ -1,5 +1,6 @@
 """What every labelled set is read into."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.frame import Frame
+
+HELD_OUT_ONE_IN = 8
+
+
+def is_held_out(person: str) -> bool:
+    """Whether the network never learns from this person, who can so show how far to trust it on strangers."""
+    return zlib.crc32(person.partition("#")[0].encode()) % HELD_OUT_ONE_IN == 0
 
 
 class Truth(NamedTuple):
@@ -20,7 +28,9 @@ class Truth(NamedTuple):
 
 class Example(NamedTuple):
     frame: Frame
-    labels: np.ndarray  # (len(CHANNELS),) 0 to 5, or `UNGRADED`; NaN where not coded or hidden
+    # (len(CHANNELS),) 0 to 5, or `UNGRADED`; NaN where not coded or hidden. Where only a range of grades is known,
+    # it is (2, len(CHANNELS)): the lowest and the highest.
+    labels: np.ndarray
     in_view: np.ndarray | None = None  # (len(REGIONS),) 0 to 1
     truth: Truth | None = None
 

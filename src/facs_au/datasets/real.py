@@ -1,13 +1,11 @@
 """Everyday photographs with our model-made labels. data/wild/GUIDE.md defines the labels."""
 
 import csv
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from facs_au.datasets.labelled import is_held_out
 from facs_au.errors import InputError
-
-HELD_OUT_ONE_IN = 8
 
 
 class PhotoLabels(NamedTuple):
@@ -23,7 +21,7 @@ class PhotoLabels(NamedTuple):
     @property
     def held_out(self) -> bool:
         """Whether this training photograph only serves to choose thresholds, and so is no texture either."""
-        return zlib.crc32(self.file.encode()) % HELD_OUT_ONE_IN == 0
+        return is_held_out(self.file)
 
 
 def read_photo_labels(path: Path) -> list[PhotoLabels]:
@@ -49,3 +47,11 @@ def neutral_photographs(folder: Path, labels: Path) -> list[Path]:
         if (photo.eyes, photo.mouth) == ("open", "seen")
         and not (photo.held_out or photo.clear or photo.strong or photo.unsure & {12, 25, 26})
     ]
+
+
+def holds_photo_labels(path: Path) -> bool:
+    """Whether this is a file of such labels, rather than a manifest."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"clear,strong,unsure" in file.readline(1000)

@@ -11,7 +11,7 @@ import cv2
 import msgspec
 import numpy as np
 
-from facs_au.aus import CHANNELS, REGIONS
+from facs_au.aus import CHANNELS, REGIONS, au_of
 from facs_au.common.files import replacing
 from facs_au.datasets.labelled import Example, Recording, Truth
 from facs_au.errors import InputError
@@ -23,7 +23,7 @@ JPEG_QUALITIES = (60, 98)
 COLUMNS = {
     "stamp": ["timestamp"],
     "camera": ["fx", "fy", "cx", "cy"],
-    "labels": [f"AU{int(name):02}" if name.isdigit() else f"AU{int(name[1:]):02}_{name[0]}" for name in CHANNELS],
+    "labels": [f"AU{au:02}" + f"_{name[0]}" * (name[0] in "LR") if (au := au_of(name)) else name for name in CHANNELS],
     "in_view": [f"in_view_{region}" for region in REGIONS],
     "pixels": [f"{axis}_{point}" for point in range(68) for axis in "xy"],
     "position_m": [f"position_{axis}" for axis in "xyz"],
@@ -101,6 +101,7 @@ def load_rendered(folder: Path) -> list[Recording]:
 def _read_examples(path: Path) -> Iterator[Example]:
     for line, row in enumerate(csv.DictReader(path.read_text("utf-8-sig").splitlines()), 2):
         try:
+            row = dict.fromkeys(COLUMNS["labels"], "") | row  # a label without a column is not coded
             values = {key: np.array([float(row[name] or "nan") for name in names]) for key, names in COLUMNS.items()}
             image, depth = path.parent / row["image"], path.parent / row["depth"] if row["depth"] else None
         except (KeyError, TypeError, ValueError) as error:

@@ -1,7 +1,7 @@
 """Render a labelled set: seeded, in parallel, and resumed where it was stopped."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from facs_au.errors import InputError
 
 FAMILY_SIZE = 10  # portraits that are mixed with each other, and so must stay on one side of a split
 RESTING_FRAMES = 2  # each person's stills begin with these, near frontal and unhidden, to calibrate on
+TEXTURED_SHARE = 0.65
 FPS = 30.0
 SEATED_SHARE = 0.55  # of the people keep one camera and light, as users do after they calibrate
 EYE_CONTACT_SHARE = 0.3
@@ -38,8 +39,16 @@ class Recipe:
 
 
 def synthesise(
-    rigs: Path, portraits: Path, output: Path, people: int, recipe: Recipe, credit: str, jobs: int | None = None
+    rigs: Path,
+    portraits: Path,
+    output: Path,
+    people: int,
+    recipe: Recipe,
+    credit: str,
+    jobs: int | None = None,
+    textures: Sequence[Path] = (),
 ) -> None:
+    """textures: neutral photographs, which most new people then take their face from."""
     folders = [output / f"{index:05}" for index in range(people)]
     done = {folder: person for folder in folders if (person := read_person(folder))}
     if any(person.recipe != repr(recipe) for person in done.values()):
@@ -53,6 +62,10 @@ def synthesise(
     def make(index: int) -> None:
         rng = np.random.default_rng([recipe.seed, index])
         family = studio.portraits[index % count :: count]
+        if textures and not unmixed and rng.random() < TEXTURED_SHARE:
+            donor = family[rng.integers(len(family))]
+            fits = (studio.fitter.photograph(textures[each], donor) for each in rng.permutation(len(textures)))
+            family = [next(filter(None, fits), donor)]
         avatar = studio.likeness(family, rng) if unmixed else studio.stranger(family, rng)
         if recipe.photographs:
             examples = rephotographed(portraits, family[0], recipe.frames, rng)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from facs_au.aus import AUS
@@ -44,7 +43,7 @@ def summarise(trials: Sequence[Trial], *, active_from: float, latency_of: str) -
         tools[tool]["mean"] = _estimates(np.ma.masked_invalid(np.where(shared, own, np.nan)).mean(0).filled(np.nan))
     return {
         "version": FORMAT_VERSION,
-        "model": msgspec.to_builtins(trials[0].model),
+        "model": {name: getattr(trials[0].model, name) for name in ("channels", "landmark_source", "data")},
         "active_from": active_from,
         "people": len(people),
         "frames": len(coded),

@@ -1,62 +1,54 @@
 """All AUs' networks stacked, so that a frame takes a few large products instead of many small ones."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
 from facs_au.errors import ModelError
-from facs_au.intensity.network import Network, contain, finish_gaussians, half_square
+from facs_au.intensity.network import RBFNetwork, contain, finish_gaussians, half_square
 from facs_au.model import Part
 
 BATCH = 256  # frames at a time: every neuron's response to each is held at once
 
 
-class Fitted(Protocol):
-    network_: Network
-
-
 class RBFBank:
-    """Named networks, with each of `Network`'s arrays stacked along a new first axis."""
+    """Named networks, with each of `RBFNetwork`'s arrays stacked along a new first axis.
 
-    def __init__(self, names: Sequence[str], stacked: Network) -> None:
-        self.names = tuple(names)
-        self._stacked = stacked = Network(*(np.ascontiguousarray(array, np.float32) for array in stacked))
+    basis: (m, n). The first n features, which are the distances, reach the networks as these m components.
+    """
+
+    def __init__(self, names: Sequence[str], stacked: RBFNetwork, basis: np.ndarray) -> None:
+        self.names, self.basis = tuple(names), basis.astype(np.float32)
+        self._stacked = stacked = RBFNetwork(*(np.ascontiguousarray(array, np.float32) for array in stacked))
         self._reach = stacked.reach.transpose(1, 0, 2)[:, :, None].copy()
         self._centres = stacked.centres.transpose(0, 2, 1).copy()
         self._centre_terms = half_square(stacked.centres)[:, None]
 
     @property
     def n_features(self) -> int:
-        return self._stacked.projection.shape[2]
+        return self._stacked.projection.shape[2] + self.basis.shape[1] - len(self.basis)
 
     @classmethod
-    def from_networks(cls, names: Sequence[str], networks: Sequence[Fitted]) -> "RBFBank":
-        """Stack fitted `RBFRegressor`s. Zeros pad the smaller ones, and change no output."""
-        if not networks or len(names) != len(networks) or len({n.network_.projection.shape[1] for n in networks}) > 1:
-            raise ValueError("a bank needs one network for each name, all over the same features")
-        return cls.stack(names, [fitted.network_ for fitted in networks])
+    def stack(cls, names: Sequence[str], networks: Sequence[RBFNetwork], basis: np.ndarray) -> "RBFBank":
+        """Zeros pad the smaller networks, and change no output."""
+        return cls(names, RBFNetwork(*map(_stack_padded, zip(*networks, strict=True))), basis)
 
-    @classmethod
-    def stack(cls, names: Sequence[str], networks: Sequence[Network]) -> "RBFBank":
-        return cls(names, Network(*map(_stack_padded, zip(*networks, strict=True))))
-
-    def networks(self) -> list[Network]:
+    def networks(self) -> list[RBFNetwork]:
         """In the order of `names`, with their padding."""
-        return [Network(*arrays) for arrays in zip(*self._stacked, strict=True)]
+        return [RBFNetwork(*arrays) for arrays in zip(*self._stacked, strict=True)]
 
     @classmethod
     def from_part(cls, part: Part) -> "RBFBank":
-        missing = [key for key in ("names", *Network._fields) if key not in part]
+        missing = [key for key in ("names", "basis", *RBFNetwork._fields) if key not in part]
         if missing:
             raise ModelError(f"the model's RBF networks lack {', '.join(missing)}")
-        names, stacked = part["names"], Network(*(part[key] for key in Network._fields))
-        if not _consistent(names, stacked):
+        names, stacked = part["names"], RBFNetwork(*(part[key] for key in RBFNetwork._fields))
+        if not _consistent(names, stacked) or part["basis"].ndim != 2 or not np.isfinite(part["basis"]).all():
             raise ModelError("the model's RBF networks are damaged: their arrays do not fit together")
-        return cls(names.tolist(), stacked)
+        return cls(names.tolist(), stacked, part["basis"])
 
     def to_part(self) -> Part:
-        return {"names": np.array(self.names), **self._stacked._asdict()}
+        return {"names": np.array(self.names), "basis": self.basis, **self._stacked._asdict()}
 
     def select(self, names: Sequence[str]) -> "RBFBank":
         """A bank of these networks alone, in this order."""
@@ -64,7 +56,7 @@ class RBFBank:
         if unknown:
             raise ModelError(f"the model has no network for AU {', '.join(unknown)}")
         rows = [self.names.index(name) for name in names]
-        return RBFBank(names, Network(*(array[rows] for array in self._stacked)))
+        return RBFBank(names, RBFNetwork(*(array[rows] for array in self._stacked)), self.basis)
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """(d,) or (n, d) features to (len(names),) or (n, len(names)) outputs, each within its labels' range."""
@@ -78,13 +70,18 @@ class RBFBank:
         return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x), BATCH)])
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
-        nets = self._stacked
+        nets, x = self._stacked, components(x, self.basis)
         # As one product this is large enough for BLAS to wake its threads, which then spin between frames.
         points = contain(x @ nets.projection.transpose(0, 2, 1) - nets.offset[:, None], self._reach)  # (networks, n, k)
         exponent = points @ self._centres
         exponent -= self._centre_terms
         output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]
         return np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
+
+
+def components(features: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """(n, d) features as the networks take them."""
+    return np.concatenate([features[:, : basis.shape[1]] @ basis.T, features[:, basis.shape[1] :]], axis=1)
 
 
 def _stack_padded(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -94,7 +91,7 @@ def _stack_padded(arrays: Sequence[np.ndarray]) -> np.ndarray:
     return stack
 
 
-def _consistent(names: np.ndarray, stacked: Network) -> bool:
+def _consistent(names: np.ndarray, stacked: RBFNetwork) -> bool:
     if names.dtype.kind != "U" or stacked.projection.ndim != 3 or stacked.weights.ndim != 2:
         return False
     count, k, d = stacked.projection.shape

@@ -7,7 +7,7 @@ import numpy as np
 MIN_EXPONENT = -40.0  # smaller Gaussians are nothing, and would become denormal numbers, which are slow
 
 
-class Network(NamedTuple):
+class RBFNetwork(NamedTuple):
     """d features are projected to k coordinates, in which each of m Gaussians has width 1."""
 
     projection: np.ndarray  # (k, d)
@@ -33,7 +33,7 @@ class Network(NamedTuple):
 
 
 def reach_of(points: np.ndarray) -> np.ndarray:
-    """`Network.reach` for (n, k) training points round the origin."""
+    """`RBFNetwork.reach` for (n, k) training points round the origin."""
     least = 1e-6
     return 1 / np.stack([np.minimum(points.min(axis=0), -least), np.maximum(points.max(axis=0), least)])
 

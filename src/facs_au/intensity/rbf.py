@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import GroupShuffleSplit
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from facs_au.intensity.growth import Growth, grow
-from facs_au.intensity.metric import learn_metric, spread_over_labels
-from facs_au.intensity.network import Network, contain, gaussians, reach_of
-from facs_au.intensity.pca import Components, principal_components
+from facs_au.intensity.network import RBFNetwork, contain, gaussians, reach_of
+from facs_au.training.rbf.growth import Growth, grow
+from facs_au.training.rbf.metric import learn_metric, spread_over_labels
+from facs_au.training.rbf.pca import principal_components
 
 FLOATS = (np.float64, np.float32)
 CANDIDATES_PER_NEURON = 3
@@ -36,7 +36,7 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
     `size_curve_` (neurons) and `error_curve_` (held-out mean squared error).
     """
 
-    network_: Network
+    network_: RBFNetwork
 
     def __init__(
         self,
@@ -66,16 +66,9 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=FLOATS, y_numeric=True, ensure_min_samples=2)
         check_consistent_length(X, groups)
         components = principal_components(X, self.noise_floor, self.max_components)
-        return self._fit_scores(components, components.scores(X), y, groups)
-
-    def predict(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self.network_.predict(validate_data(self, X, dtype=FLOATS, reset=False))
-
-    def _fit_scores(self, components: Components, scores: np.ndarray, y: np.ndarray, groups: Any) -> "RBFRegressor":
         rng = np.random.default_rng(self.random_state)
         rows = _sample_set(y, self.max_samples, rng)
-        scores, y = scores[rows], y[rows].astype(np.float64)
+        scores, y = components.scores(X[rows]), y[rows].astype(np.float64)
         held_out = _hold_out(y, None if groups is None else np.asarray(groups)[rows], self.held_out_share, rng)
         level, spread = y.mean(), y.std() or 1.0
         target = (y - level) / spread
@@ -92,7 +85,7 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
         design, penalty = self._design(points, centres)
         solution = spread * np.linalg.solve(design.T @ design + np.diag(penalty), design.T @ target)
         projection = components.on_features(projection / width)
-        self.network_ = Network(
+        self.network_ = RBFNetwork(
             projection=projection,
             offset=projection @ components.mean,
             reach=reach_of(points),
@@ -102,10 +95,14 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
             bias=np.asarray(solution[0] + level),
             limits=np.array([y.min(), y.max()]),
         )
-        self.n_features_in_, self.n_components_ = len(components.mean), scores.shape[1]
+        self.n_components_ = scores.shape[1]
         self.n_neurons_, self.n_iter_ = len(centres), len(growth.errors)
         self.size_curve_, self.error_curve_ = growth.sizes, growth.errors * spread**2
         return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.network_.predict(validate_data(self, X, dtype=FLOATS, reset=False))
 
     def _metric(
         self, scores: np.ndarray, target: np.ndarray, held_out: np.ndarray, rng: np.random.Generator
@@ -135,22 +132,6 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
             max_neurons=self.max_neurons,
             dynamic_step=self.dynamic_step,
         )
-
-
-def fit_networks(X: Any, Y: Any, groups: Any, noise_floor: float | None, **options: Any) -> list[RBFRegressor]:
-    """One network per column of the (n, AUs) labels, over one shared PCA. NaN means not coded.
-
-    `options` are `RBFRegressor`'s. Every AU needs at least two coded samples.
-    """
-    X, Y = check_array(X, dtype=FLOATS), check_array(Y, dtype=FLOATS, ensure_all_finite="allow-nan")
-    check_consistent_length(X, Y, groups)
-    uncoded = np.flatnonzero((~np.isnan(Y)).sum(axis=0) < 2)
-    if len(uncoded):
-        raise ValueError(f"label columns {uncoded.tolist()} have fewer than two coded samples")
-    networks = [RBFRegressor(noise_floor, **options) for _ in Y.T]
-    components = principal_components(X, noise_floor, networks[0].max_components)
-    scores = components.scores(X)
-    return [network._fit_scores(components, scores, y, groups) for network, y in zip(networks, Y.T, strict=True)]
 
 
 def _sample_set(y: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:

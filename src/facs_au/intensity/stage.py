@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS
+from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, MOVEMENTS, au_of, region_of
 from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import SettingsError
 from facs_au.intensity.bank import RBFBank
@@ -19,7 +19,7 @@ FULL_FROM_CONFIDENCE = 0.9
 OPEN_BELOW = 1.0  # AU43
 
 
-class _History:
+class _Smoothed:
     def __init__(self) -> None:
         self.clock = Clock()
         self.values: np.ndarray | None = None
@@ -33,21 +33,24 @@ class IntensityEstimator:
         self, model: Model, settings: IntensitySettings, aus: Sequence[int] | None = None, *, stills: bool = False
     ) -> None:
         bank = RBFBank.from_part(model.part("intensity"))
-        network_of = {au: str(EYES_CLOSED if au == BLINK else au) for au in AUS}
-        known = [au for au in AUS if network_of[au] in bank.names]
+        network_of = {int(name): name for name in bank.names if name.isdigit()}
+        if EYES_CLOSED in network_of:
+            network_of[BLINK] = str(EYES_CLOSED)
+        known = sorted(network_of)
         if unknown := sorted(set(aus or ()) - set(known)):
             raise SettingsError(f"the model has no AU {unknown[0]}; it has {', '.join(map(str, known))}")
         self.aus = tuple(au for au in known if not aus or au in aus)
-        self.sided_aus = tuple(au for au in SIDED_AUS if au in self.aus and {f"L{au}", f"R{au}"} <= set(bank.names))
+        self.sided_aus = tuple(au for au in self.aus if {f"L{au}", f"R{au}"} <= set(bank.names))
+        self._movements = [name for name in bank.names if name in MOVEMENTS]
         outputs = [network_of[au] for au in self.aus] + [f"{side}{au}" for side in "LR" for au in self.sided_aus]
+        outputs += self._movements
         names = list(dict.fromkeys(outputs))
         self._bank, self._outputs = bank.select(names), [names.index(name) for name in outputs]
-        units = [ACTION_UNITS[AUS.index(au)] for au in self.aus + 2 * self.sided_aus]
-        self._regions = np.array([REGIONS.index(unit.region) for unit in units])
-        self._bold = np.array([unit.bold for unit in units])
+        self._regions = np.array([region_of(name) for name in outputs])
+        self._bold = np.array([ACTION_UNITS[AUS.index(au_of(name) or 25)].bold for name in outputs])
         self._blink = self.aus.index(BLINK) if BLINK in self.aus else None
         self._settings, self._stills = settings, stills
-        self._histories = PerFace(_History)
+        self._histories = PerFace(_Smoothed)
 
     def process(self, stamp: float, faces: list[Features]) -> list[Intensities]:
         if self._stills:
@@ -58,7 +61,7 @@ class IntensityEstimator:
         outputs = self._bank.predict(np.array([face.vector for face in faces]))[:, self._outputs].clip(0, MAX_INTENSITY)
         return [self._estimate(stamp, *each) for each in zip(faces, outputs, histories, strict=True)]
 
-    def _estimate(self, stamp: float, face: Features, values: np.ndarray, history: _History) -> Intensities:
+    def _estimate(self, stamp: float, face: Features, values: np.ndarray, history: _Smoothed) -> Intensities:
         elapsed_s = history.clock.tick(stamp)
         if history.values is not None and self._settings.smoothing_s:
             change = values - history.values
@@ -81,6 +84,7 @@ class IntensityEstimator:
             confidence=confidence[:count],
             sided_aus=self.sided_aus,
             left=shown[count : count + sides],
-            right=shown[count + sides :],
+            right=shown[count + sides : count + 2 * sides],
             calibration=face.calibration,
+            movements=dict(zip(self._movements, shown[count + 2 * sides :].tolist(), strict=True)),
         )

@@ -1,15 +1,22 @@
-"""The layout of `Landmarks.descriptor`: the mesh's embedding, the mesh in the head's frame, the depth profile."""
+"""The parts of `Landmarks.descriptor`, which is flat so that a message can carry it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from facs_au.common.topology import MESH_POINTS
-from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 
-INNER_SIZE = 2688
-MESH = slice(INNER_SIZE, INNER_SIZE + 3 * MESH_POINTS)
+INNER_SIZE = 2688  # the mesh network's inner layers
+MESH = slice(INNER_SIZE, INNER_SIZE + 3 * MESH_POINTS)  # the mesh in the head's frame
 SEEN = slice(MESH.stop)  # all that comes from the image
+DEPTH_PROFILE = slice(MESH.stop, None)
 
 
-def depth_profile_of(descriptor: np.ndarray) -> np.ndarray:
-    """Profiles of format 2, and bags of their time, end before it. They count as made without depth."""
-    return descriptor[SEEN.stop :] if len(descriptor) > SEEN.stop else np.zeros(DEPTH_PROFILE_SIZE, np.float32)
+class DescriptorParts(NamedTuple):
+    embedding: np.ndarray
+    mesh: np.ndarray  # (478, 3)
+    depth_profile: np.ndarray
+
+
+def descriptor_parts(descriptor: np.ndarray) -> DescriptorParts:
+    return DescriptorParts(descriptor[:INNER_SIZE], descriptor[MESH].reshape(-1, 3), descriptor[DEPTH_PROFILE])

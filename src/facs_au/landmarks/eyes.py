@@ -6,7 +6,7 @@ import numpy as np
 
 from facs_au.common.rigid import fit_similarity
 from facs_au.common.topology import LEFT_EYE, LEFT_IRIS, RIGHT_EYE, RIGHT_IRIS, to_68
-from facs_au.landmarks.descriptor import MESH
+from facs_au.landmarks.descriptor import MESH, descriptor_parts
 from facs_au.results import Landmarks
 
 EYEBALL_RADIUS_M = 0.012
@@ -34,7 +34,7 @@ def eyes_of(face: Landmarks) -> Eyes | None:
     """None for landmarks that another program found, which bring no mesh."""
     if len(face.descriptor) < MESH.stop:
         return None
-    mesh = face.descriptor[MESH].reshape(-1, 3).astype(float)
+    mesh = descriptor_parts(face.descriptor).mesh.astype(float)
     size, turn, shift = fit_similarity(to_68(mesh), face.points_m.astype(float))
     outline, iris = (size * mesh[points] @ turn.T + shift for points in (_LIDS, _IRISES))
     # The 68 points are known both in metres and in pixels, which gives the camera's projection around the face.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from facs_au.live.wire import Fields, xyz
+from facs_au.model.migrations import whole_descriptor
 from facs_au.results import Activations, Calibration, Features, Intensities, Landmarks
 
 
@@ -43,6 +44,7 @@ def pack_landmarks(face: Landmarks) -> Fields:
 
 
 def unpack_landmarks(face: Any) -> Landmarks:
+    descriptor = whole_descriptor(floats(face.descriptor), flags=2)
     return Landmarks(
         **named(face, "id", "confidence", "depth_used"),
         points_m=floats(face.points, -1, 3),
@@ -52,9 +54,9 @@ def unpack_landmarks(face: Any) -> Landmarks:
         gaze=vector(face.gaze),
         crop=np.frombuffer(face.crop, np.uint8).reshape(face.crop_size, face.crop_size),
         crop_from_image=floats(face.crop_from_image, 2, 3),
-        descriptor=floats(face.descriptor[:-2]),
-        repeated=any(face.descriptor[-2:-1]),
-        flat=any(face.descriptor[-1:]),
+        descriptor=descriptor[:-2],
+        repeated=bool(descriptor[-2]),
+        flat=bool(descriptor[-1]),
     )
 
 

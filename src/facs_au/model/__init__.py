@@ -1,30 +1,25 @@
-"""The model file: what each stage learned, and what it was learned from."""
+"""The model file: what each stage learned, and a manifest of what that is."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from facs_au.common.files import read_archive, write_archive
 from facs_au.errors import ModelError
+from facs_au.model.manifest import OPENFACE, OWN_LANDMARKS, ModelInfo, Part
+from facs_au.model.migrations import migrated_model
 
-FORMAT_VERSION = 3
+__all__ = ["BUNDLED", "OPENFACE", "OWN_LANDMARKS", "Model", "ModelInfo", "Part", "model_path"]
+FORMAT_VERSION = 4
 BUNDLED = Path(__file__).parents[1] / "models"
-OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the bundled model for them
-Part = dict[str, np.ndarray]
+BUNDLED_NAMES = ("default", "geometry", OPENFACE)
 
 
 def model_path(source: str | Path | None) -> Path:
     """The file that `Model.load` opens."""
-    bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
-    return bundled.get(str(source or "default")) or Path(source or BUNDLED / "default.npz")
-
-
-class ModelInfo(msgspec.Struct, frozen=True):
-    channels: tuple[str, ...]  # of `aus.CHANNELS`
-    landmark_source: str
-    data: str  # what it was trained on, with credit
+    name = source or "default"
+    return BUNDLED / f"{name}.npz" if str(name) in BUNDLED_NAMES else Path(name)
 
 
 @dataclass(frozen=True)
@@ -34,17 +29,19 @@ class Model:
 
     @classmethod
     def load(cls, source: str | Path | None = None) -> "Model":
-        """Open a model file, or a bundled model by name: "default" (also for None) or "geometry"."""
+        """Open a model file of any released format, or a bundled model by name. None is "default"."""
         path = model_path(source)
         header, arrays = read_archive(path, "model", FORMAT_VERSION)
-        try:
-            info = msgspec.convert(header, ModelInfo)
-        except msgspec.ValidationError as error:
-            raise ModelError(f"the model {path} is damaged: {error}") from error
         parts: dict[str, Part] = {}
         for key, array in arrays.items():
             stage, _, name = key.partition(".")
             parts.setdefault(stage, {})[name] = array
+        try:
+            info = msgspec.convert(header, ModelInfo, str_keys=True)
+            if header["version"] < FORMAT_VERSION:
+                info, parts = migrated_model(info, parts)
+        except (IndexError, KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"the model {path} is damaged: {error}") from error
         return cls(info, parts)
 
     def save(self, path: Path) -> None:

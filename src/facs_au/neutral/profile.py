@@ -8,6 +8,7 @@ import numpy as np
 from facs_au.common.crops import VIEW_SIZE
 from facs_au.common.files import read_archive, write_archive
 from facs_au.errors import ModelError
+from facs_au.model.migrations import whole_descriptor
 from facs_au.results import STORED_FIELDS, Landmarks
 
 KIND, FORMAT_VERSION = "neutral profile", 3
@@ -31,6 +32,7 @@ class NeutralProfile:
     def load(cls, path: str | Path) -> "NeutralProfile":
         header, arrays = read_archive(Path(path), KIND, FORMAT_VERSION)
         try:
+            arrays["descriptor"] = np.array([whole_descriptor(each) for each in arrays["descriptor"]])
             rows = zip(*(arrays[name] for name in STORED_FIELDS), strict=True)
             samples = tuple(Landmarks(*values) for values in rows)
             first = samples[0]

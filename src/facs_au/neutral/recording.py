@@ -1,11 +1,12 @@
 """A recording of a person at rest, and the paper's entropy test of when it is long enough."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from facs_au.common.head import head_shape
-from facs_au.features.distances import DISTANCE_COUNT, distances
+from facs_au.common.head import distances, head_shape
 from facs_au.neutral.profile import MAX_SAMPLES, NeutralProfile
-from facs_au.results import Landmarks
+from facs_au.results import DISTANCE_COUNT, Landmarks
 
 BLOCK_FRAMES = 30  # the paper's blocks are 100, for recordings of a minute; a second's suits a person who waits
 ENTROPY_TOLERANCE = 0.06  # nats per distance
@@ -54,3 +55,13 @@ class RestRecording:
         typical = np.sort(np.argsort(oddness)[: max(MAX_SAMPLES, len(shapes) // 2)])
         chosen = typical[np.linspace(0, len(typical) - 1, min(MAX_SAMPLES, len(typical)), dtype=int)]
         return NeutralProfile(tuple(self._kept[index] for index in chosen), self.frames, self.settled)
+
+
+def profile_of(faces: Iterable[Landmarks], *, until_settled: bool = False) -> NeutralProfile | None:
+    """From one person's resting frames; None if there are none."""
+    recording = RestRecording()
+    for face in faces:
+        recording.add(face)
+        if until_settled and recording.complete:
+            break
+    return recording.profile() if recording.frames else None

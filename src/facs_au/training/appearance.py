@@ -1,7 +1,7 @@
 """Train the appearance network with PyTorch, on a GPU if there is one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,137 +9,107 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from facs_au.common.crops import CLOSE_UP
-from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
-from facs_au.landmarks.descriptor import INNER_SIZE, SEEN
-from facs_au.model import Part
+from facs_au.common.files import read_archive, write_archive
+from facs_au.landmarks.descriptor import DEPTH_PROFILE, INNER_SIZE, SEEN
 from facs_au.training.augment import Augmenter, Batch
-from facs_au.training.network import Layer, Network
-from facs_au.training.objective import FRAMES_PER_FACE, batches, loss_of
+from facs_au.training.layers import Layer, Muon
+from facs_au.training.network import DESCRIPTOR_WIDTH, FACE_WIDTH, TOWER_WIDTHS, AppearanceNetwork
+from facs_au.training.objective import FRAMES_PER_FACE, Sampler, Targets, channel_weights, loss_of
 from facs_au.training.samples import Samples
 
-HEAD_EPOCHS = 5
-CHUNK = 64  # frames
-WARM_UP, COOL_DOWN = 0.01, 0.7  # shares of the steps
+WARM_UP, COOL_DOWN = 0.02, 0.75  # shares of the steps
+CHECKPOINT_STEPS, CHECKPOINT_KIND = 50, "training checkpoint"
 
 
 @dataclass(frozen=True)
 class Plan:
     epochs: float
-    faces_per_batch: int = 64
-    learning_rate: float = 1e-3
+    faces_per_batch: int = 32
+    learning_rate: float = 1.6e-3
     weight_decay: float = 0.1
-    # Each tower is sometimes blinded, so that neither leans on what only the other sees in renders.
+    # Each tower is sometimes blinded, so that neither leans on what only the other sees.
     blind_crop: float = 0.06
     blind_descriptor: float = 0.35
-    descriptor_dropout: float = 0.2
-    dropout: float = 0.1
-    mixup: float = 0.15
+    descriptor_dropout: float = 0.25
+    dropout: float = 0.15
+    kept_pace: float = 0.5  # the share of the learning rate for layers that go on from another network's
     kept_layers: int = 2  # of a network to go on from. They see only edges, and take a third of the time to train
-
-    def for_the_heads(self) -> "Plan":
-        return Plan(HEAD_EPOCHS, 3 * self.faces_per_batch, 1.5e-3, blind_crop=0.03, blind_descriptor=0.3)
 
 
 class Trainer:
-    def __init__(self, descriptors: np.ndarray, plan: Plan, start: Part) -> None:
-        """start: the arrays of a network to go on from, or none."""
+    """rows: (N,) which samples to learn from. start: the encoder graph of a network to go on from."""
+
+    def __init__(self, samples: Samples, rows: np.ndarray, plan: Plan, start: np.ndarray | None) -> None:
         self.device = device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._plan, self._augmenter = plan, Augmenter(device)
-        scaling = start or _scaling(descriptors)
-        self._scaling = {name: scaling[name] for name in ("descriptor.mean", "descriptor.gain")}
-        self._mean, self._gain = (torch.tensor(array, device=device).float() for array in self._scaling.values())
-        self._network = network = (Network.from_part(start) if start else Network.new(len(self._mean))).to(device)
-        layers = [layer for layer in network.modules() if isinstance(layer, Layer)]
-        for layer in layers[: plan.kept_layers * bool(start)]:
-            layer.freeze()
-        hidden = [layer.weight for layer in layers if layer.gain is not None]
-        others = [each for each in network.parameters() if all(each is not weight for weight in hidden)]
-        # Adam leaves most directions of a wide layer unused, and the rare AUs and the sides with them.
-        self._optimisers = (
-            torch.optim.Muon(hidden, weight_decay=plan.weight_decay, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.01, fused=True),
-        )
+        self.network = network = AppearanceNetwork(_scaling(samples.descriptor), start).to(device)
+        self._plan, self._augmenter, self._sampler = plan, Augmenter(device), Sampler(samples, rows)
+        self._arrays = samples.crop, samples.eye_centres, samples.descriptor, samples.grade_ranges, samples.in_view
+        self._weights = torch.tensor(channel_weights(self._arrays[3].mean(-1)), device=device)
+        for layer in list(network.crop)[: plan.kept_layers * (start is not None)]:
+            layer.requires_grad_(False).eval()
+        small = network.readout, network.visibility
+        layers = [each for each in network.modules() if isinstance(each, Layer) and each not in small]
+        others = [each for each in network.parameters() if all(each is not layer.weight for layer in layers)]
+        # Each with its share of the learning rate.
+        self._optimisers: list[tuple[torch.optim.Optimizer, float]] = [
+            (Muon([layer.weight], plan.weight_decay), plan.kept_pace if layer.just_loaded else 1) for layer in layers
+        ]
+        self._optimisers.append((torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.01, fused=True), 1.5))
 
-    def step(self, batch: Batch, progress: float) -> None:
-        """Learn from frames as they were tracked. progress: how far through the training this is, from 0 to 1."""
-        plan, augmenter, faces = self._plan, self._augmenter, len(batch.crops)
-        batch = Batch(augmenter.photographed(batch.crops), augmenter.without_intrinsics(batch.descriptors), *batch[2:])
-        crop_only = round(plan.blind_descriptor * faces)
-        crops, descriptors, labels, in_view = augmenter.rearranged(augmenter.mixed(batch, plan.mixup), crop_only)
-        gain = self._gain * self._dropped(faces, len(self._gain), plan.descriptor_dropout)
-        self.step_heads(self._through_towers(crops, descriptors, gain), labels, in_view, progress)
+    def step(self, rng: np.random.Generator, progress: float) -> None:
+        """progress: how far through the training this is, from 0 to 1."""
+        plan, network, augmenter = self._plan, self.network, self._augmenter
+        torch.manual_seed(int(rng.integers(1 << 31)))
+        rows, paired = self._sampler(plan.faces_per_batch, rng)
+        crops, centres, descriptors, *labels = (torch.from_numpy(array[rows]).to(self.device) for array in self._arrays)
+        descriptors, blind = augmenter.without_intrinsics(descriptors), round(plan.blind_descriptor * len(rows))
+        batch = augmenter.rearranged(Batch(*augmenter.photographed(crops, centres), *labels), blind)
 
-    def step_heads(self, seen: Tensor, labels: Tensor, in_view: Tensor, progress: float) -> None:
-        """Learn from the towers' outputs, with the relief after them."""
-        plan, faces, (crop_width, descriptor_width) = self._plan, len(seen), self._network.tower_widths
-        width = crop_width + descriptor_width
-        sight = self._dropped(faces, seen.shape[-1], plan.dropout)
-        sight[..., width:] = 1
-        sight[: round(plan.blind_descriptor * faces), :, crop_width:] = 0
-        sight[faces - round(plan.blind_crop * faces) :, :, :crop_width] = 0
-        seen = seen * sight
-        with torch.autocast(self.device.type, torch.bfloat16):
-            outputs, embedding = self._network(seen[..., :width])
-            loss = loss_of(self._network, outputs, torch.cat([embedding, seen[..., width:]], -1), labels, in_view)
-        loss.backward()
-        for optimiser in self._optimisers:
-            pace = np.interp(progress, (0, WARM_UP, 1 - COOL_DOWN, 1), (0, 1, 1, 0))
-            optimiser.param_groups[0]["lr"] = plan.learning_rate * float(pace)
+        gain = network.gain * self._dropped(len(rows), SEEN.stop, plan.descriptor_dropout)
+        towers = network.towers(batch.faces, batch.eyes, (descriptors[..., SEEN] - network.mean) * gain)
+        sight = self._dropped(len(rows), sum(TOWER_WIDTHS), plan.dropout)
+        sight[:blind, :, FACE_WIDTH : FACE_WIDTH + DESCRIPTOR_WIDTH] = 0
+        sight[len(rows) - round(plan.blind_crop * len(rows)) :, :, :FACE_WIDTH] = 0
+        descriptors[:blind, :, DEPTH_PROFILE] = 0
+        encoded = network(towers * sight, descriptors[..., DEPTH_PROFILE])
+        targets = Targets(batch.grades, batch.in_view, torch.from_numpy(paired).to(self.device))
+        loss_of(network, encoded, targets, self._weights).backward()
+        pace = plan.learning_rate * float(np.interp(progress, (0, WARM_UP, 1 - COOL_DOWN, 1), (0, 1, 1, 0)))
+        for optimiser, factor in self._optimisers:
+            optimiser.param_groups[0]["lr"] = factor * pace
             optimiser.step()
             optimiser.zero_grad()
-
-    @torch.no_grad()
-    def seen(self, crops: Tensor, descriptors: Tensor, faces: list[np.ndarray]) -> Tensor:
-        """What `step_heads` takes, for each frame, augmented once. faces: the rows of each."""
-        self._network.freeze_towers()
-        seen = descriptors.new_empty(len(crops), sum(self._network.tower_widths) + DEPTH_PROFILE_SIZE)
-        for rows in (face[start : start + CHUNK] for face in faces for start in range(0, len(face), CHUNK)):
-            given = self._augmenter.without_intrinsics(descriptors[rows][None])
-            photographed = self._augmenter.photographed(crops[rows][None])
-            seen[rows] = self._through_towers(photographed, given, self._gain)[0].to(seen.dtype)
-        return seen
-
-    def _through_towers(self, crops: Tensor, descriptors: Tensor, gain: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16):
-            towers = self._network.towers(crops, (descriptors[..., SEEN] - self._mean) * gain)
-        return torch.cat([towers, descriptors[..., SEEN.stop :]], -1)
 
     def _dropped(self, faces: int, width: int, share: float) -> Tensor:
         """Dropout's factors. A face's frames share them, or they would drown the change between its frames."""
         return functional.dropout(torch.ones(faces, 1, width, device=self.device), share)
 
-    def to_part(self) -> Part:
-        """The arrays that `AppearanceNetwork` runs."""
-        return self._scaling | self._network.to_part() | {"crop.view": np.array(CLOSE_UP)}
 
-
-def _scaling(descriptors: np.ndarray) -> Part:
+def _scaling(descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     some = descriptors[:: max(1, len(descriptors) // 10_000), SEEN].astype(np.float32)
     spread = some.std(0)
-    # A unit of the mesh network that renders hardly move may move a lot on a real face. The points follow the units.
+    # A unit of the mesh network that the training faces hardly move may move a lot on others.
     spread[:INNER_SIZE] += 0.1 * np.median(spread[:INNER_SIZE])
-    return {"descriptor.mean": some.mean(0), "descriptor.gain": 1 / (spread + 1e-4)}
+    return some.mean(0), 1 / (spread + 1e-4)
 
 
-def fit_appearance(samples: Samples, plan: Plan, seed: int, start: Part) -> Part:
-    """First the whole network, then what follows the towers alone. That is twenty times as quick a frame."""
+def fit_appearance(
+    samples: Samples, rows: np.ndarray, plan: Plan, seed: int, start: np.ndarray | None, checkpoint: Path
+) -> AppearanceNetwork:
+    """A stopped training goes on from the checkpoint, with the optimisers' momentum at zero."""
     torch.manual_seed(seed)
-    rng, trainer = np.random.default_rng(seed), Trainer(samples.descriptor, plan, start)
-    arrays = samples.crop, samples.descriptor, samples.labels, samples.in_view
-    crops, descriptors, labels, in_view = (torch.from_numpy(array).to(trainer.device) for array in arrays)
-    for rows, progress in _schedule(samples, plan, rng, "appearance"):
-        trainer.step(Batch(crops[rows], descriptors[rows], labels[rows], in_view[rows]), progress)
-
-    plan = plan.for_the_heads()
-    trainer = Trainer(samples.descriptor, plan, trainer.to_part())
-    seen = trainer.seen(crops, descriptors, samples.rows_by_face())
-    for rows, progress in _schedule(samples, plan, rng, "comparison"):
-        trainer.step_heads(seen[rows], labels[rows], in_view[rows], progress)
-    return trainer.to_part()
-
-
-def _schedule(samples: Samples, plan: Plan, rng: np.random.Generator, title: str) -> Iterator[tuple[np.ndarray, float]]:
-    steps = max(10, round(plan.epochs * len(samples) / (plan.faces_per_batch * FRAMES_PER_FACE)))
-    progress = tqdm((np.arange(steps) + 0.5) / steps, title, disable=None)
-    return zip(batches(samples, plan.faces_per_batch, rng), progress, strict=False)
+    trainer, done = Trainer(samples, rows, plan, start), 0
+    network = trainer.network
+    steps = max(10, round(plan.epochs * rows.sum() / (plan.faces_per_batch * FRAMES_PER_FACE)))
+    if checkpoint.is_file():
+        header, arrays = read_archive(checkpoint, CHECKPOINT_KIND, 1)
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        done = header["steps"]
+        for layer in (each for each in network.modules() if isinstance(each, Layer)):
+            layer.just_loaded = False
+    for step in tqdm(range(done, steps), "appearance", disable=None):
+        trainer.step(np.random.default_rng([seed, step]), (step + 0.5) / steps)
+        if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
+            arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+            write_archive(checkpoint, CHECKPOINT_KIND, 1, {"steps": step + 1}, arrays, compress=False)
+    return network.eval().cpu()

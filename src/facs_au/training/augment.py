@@ -1,31 +1,34 @@
-"""Make each batch new. Without this, the appearance network learns its renders by heart."""
+"""Make each batch new. Without this, the appearance network learns its frames by heart."""
 
+import re
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facs_au.aus import CHANNELS, REGIONS
+from facs_au.aus import CHANNELS, REGIONS, au_of, region_of
 from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
-from facs_au.features.appearance import METERED, MIN_CONTRAST
-from facs_au.features.reader import CHANNEL_REGIONS
+from facs_au.features.encoder import EYE_SIZE, METERED, MIN_CONTRAST
 from facs_au.landmarks.descriptor import MESH
 from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
 
 UNLIKE = (0.2, 1.2)  # radians: at 0 a face's frames would all be changed alike, at a right angle each on its own
-CROPPED_SHARE = 0.08  # of the faces: the picture ends at about the chin, and its edge is smeared outwards
-_MIRRORED = [CHANNELS.index(name.translate(str.maketrans("LR", "RL"))) for name in CHANNELS]
+# Of the faces: the picture ends at about the chin, and its edge is smeared outwards. Most everyday photographs are so,
+# and it must not tell them from the other faces.
+CROPPED_SHARE, NEAREST_EDGES = 0.35, (0.58, 0.48, 0.58, 0.68)  # left, top, right and bottom, in half crops
+_OTHER_SIDE = {"L": "R", "R": "L", "left": "right", "right": "left"}
+_MIRRORED = [CHANNELS.index(re.sub("L|R|left|right", lambda side: _OTHER_SIDE[side[0]], name)) for name in CHANNELS]
 _MOUTH = REGIONS.index("mouth")
-_ACROSS_THE_SEAM = [CHANNELS.index("9")]
+_ACROSS_THE_SEAM = [index for index, name in enumerate(CHANNELS) if au_of(name) in (6, 9)]
 
 
 class Batch(NamedTuple):
     """Faces by frames. What is done to one frame's labels is done to all of that face, so its rest still fits."""
 
-    crops: Tensor  # (faces, frames, H, W)
-    descriptors: Tensor
-    labels: Tensor
+    faces: Tensor  # (faces, frames, H, W)
+    eyes: Tensor
+    grades: Tensor
     in_view: Tensor
 
 
@@ -39,14 +42,13 @@ class Augmenter:
         near = torch.ones(VIEW_SIZE, VIEW_SIZE, device=device).tril(1).triu(-1)
         self._blur = near / near.sum(1, keepdim=True)  # as products, which are quicker than pooling
         self._lens_errors = torch.tensor(lens_errors(), device=device)
-        self._mirrored = torch.tensor(_MIRRORED, device=device)
-        self._mouth_labels = torch.tensor(CHANNEL_REGIONS == _MOUTH, device=device)
+        self._mouth_labels = torch.tensor([[region_of(name) == _MOUTH] for name in CHANNELS], device=device)
         self._mouth_region = torch.arange(len(REGIONS), device=device) == _MOUTH
-        self._lost = torch.zeros(len(CHANNELS), device=device)
+        self._lost = torch.zeros(len(CHANNELS), 1, device=device)
         self._lost[_ACROSS_THE_SEAM] = torch.nan
 
-    def photographed(self, crops: Tensor) -> Tensor:
-        """What real cameras, skin and light do, and the renderer does not. Whole crops in, the network's input out."""
+    def photographed(self, crops: Tensor, eye_centres: Tensor) -> tuple[Tensor, Tensor]:
+        """What cameras, skin and light do. Whole crops in; the network's faces and eyes out."""
         shape, across, x, y = crops.shape[:2], self._across, self._x, self._y
         crops = crops.flatten(0, 1)[:, None].float()
 
@@ -64,9 +66,9 @@ class Augmenter:
             return tents @ normal(channels, cells, cells) @ tents.T
 
         shift = CLOSE_UP.side * (0.04 * field(2, 2) + 0.011 * field(5, 2))
-        edges = torch.rand(shape[0], 1, 1, 2, device=self._device).repeat_interleave(shape[1], 0)
-        edges = torch.where(edges[..., :1] < CROPPED_SHARE, 0.55 + 0.25 * edges[..., 1:], 1)
-        grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3).clamp(-edges, edges)
+        draws = torch.rand(shape[0], 1, 1, 5, device=self._device).repeat_interleave(shape[1], 0)
+        edges = torch.where(draws[..., :1] < CROPPED_SHARE, crops.new_tensor(NEAREST_EDGES) + 0.22 * draws[..., 1:], 1)
+        grid = torch.stack([x + shift[:, 0], y + shift[:, 1]], 3).clamp(-edges[..., :2], edges[..., 2:])
         crops = functional.grid_sample(crops, grid, padding_mode="border", align_corners=False)
         beside = x.abs() + 0.35 * (-y).relu() ** 2 + 0.08 * field(4) - 0.2 * normal().abs()
         crops = torch.lerp(crops, crops.roll(11, 0).transpose(2, 3), (10 * (beside - 0.62)).clamp(0, 1))
@@ -76,7 +78,11 @@ class Augmenter:
         crops = crops * torch.exp(
             0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.02 * normal() * field(44)
         )
-        return standardised(crops + 2 * normal() * torch.randn_like(crops)).unflatten(0, shape)[:, :, 0]
+        faces = standardised(crops + 2 * normal() * torch.randn_like(crops))[:, 0]
+        centres = eye_centres.flatten(0, 1)
+        moved = functional.grid_sample(shift, centres[:, None] * (2 / VIEW_SIZE) - 1, align_corners=False)[:, :, 0].mT
+        eyes = eye_patches(faces, centres - moved * (VIEW_SIZE / 2 / CLOSE_UP.side) + 0.7 * torch.randn_like(centres))
+        return faces.unflatten(0, shape), eyes.unflatten(0, shape)
 
     def without_intrinsics(self, descriptors: Tensor) -> Tensor:
         """Half of the faces as if they had been tracked with a wrong focal length."""
@@ -86,29 +92,32 @@ class Augmenter:
         descriptors[..., MESH] += errors * (torch.rand_like(errors) < 0.5) * self._lens_errors[sights]
         return descriptors
 
-    def mixed(self, batch: Batch, most: float) -> Batch:
-        """Each face with up to this share of the next one laid over it."""
-        share = most * torch.rand(len(batch.crops), 1, 1, device=self._device) ** 2
-        shares = share[..., None], share, share, share
-        return Batch(*(torch.lerp(part, part.roll(1, 0), each) for part, each in zip(batch, shares, strict=True)))
-
     def rearranged(self, batch: Batch, count: int) -> Batch:
-        """Mirror half of the first `count` faces, and give two thirds of them the next one's lower face.
+        """Mirror half of the first `count` faces, and give half of them the next one's lower face.
 
         Their descriptors no longer fit.
         """
-        crops, descriptors, labels, in_view = batch
+        faces, eyes, grades, in_view = batch
         half = slice(0, count, 2)
-        crops[half], labels[half] = crops[half].flip(3), labels[half][..., self._mirrored]
-        some = slice(0, 2 * count // 3)
+        faces[half], eyes[half], grades[half] = faces[half].flip(3), eyes[half].flip(2), grades[half][:, :, _MIRRORED]
+        some = slice(0, count // 2)
         lower = (8 * (self._y - 0.02) + 0.5).clamp(0, 1)
-        crops[some] = torch.lerp(crops[some], crops[some].roll(1, 0), lower)
-        labels[some] = torch.where(self._mouth_labels, labels[some].roll(1, 0), labels[some]) + self._lost
+        faces[some] = torch.lerp(faces[some], faces[some].roll(1, 0), lower)
+        grades[some] = torch.where(self._mouth_labels, grades[some].roll(1, 0), grades[some]) + self._lost
         in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])
-        return Batch(crops, descriptors, labels, in_view)
+        return batch
+
+
+def eye_patches(faces: Tensor, centres: Tensor) -> Tensor:
+    """As `Encoder` cuts them: (n, H, W) and (n, 2, 2) to (n, 2, EYE_SIZE, EYE_SIZE)."""
+    corners = (centres - (EYE_SIZE - 1) / 2).round().clamp(0, VIEW_SIZE - EYE_SIZE).long()
+    steps = torch.arange(EYE_SIZE, device=faces.device)
+    columns, rows = corners[..., :1] + torch.stack([steps, steps.flip(0)]), corners[..., 1:] + steps
+    which = torch.arange(len(faces), device=faces.device).view(-1, 1, 1, 1)
+    return faces[which, rows[..., None], columns[..., None, :]]
 
 
 def standardised(crops: Tensor) -> Tensor:
-    """As `AppearanceNetwork` does it."""
+    """As `Encoder` does it."""
     deviation, mean = torch.std_mean(crops[..., METERED[0], METERED[1]], (-2, -1), correction=0, keepdim=True)
     return (crops - mean) / (deviation + MIN_CONTRAST)

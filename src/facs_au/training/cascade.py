@@ -35,18 +35,14 @@ class Design(NamedTuple):
     stages: int = 4
 
 
-class Trained(NamedTuple):
-    cascade: Cascade
-    probability: np.ndarray  # (n, AUs) of the training faces, from regressors that had not seen the person
-
-
-def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Trained:
+def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Cascade:
     prior = fit_prior(Placement(faces.references, faces.shapes).deviation(faces.shapes), faces.active, rng)
     labels = np.where(np.isnan(faces.active), prior.frequency, faces.active).astype(np.float32)
     shapes, probability, from_shape = faces.starts, np.full_like(labels, START_PROBABILITY), prior.frequency
     regression, stages = CrossRidge(describe_all(design.layout, faces.crops, shapes), faces.person), []
     for _ in range(design.stages):
         to_shape, moves = regression.fit((faces.shapes - shapes).view(np.float32))
+        to_shape = to_shape._replace(weights=np.pad(to_shape.weights, [(0, 0), (0, faces.learned.shape[1])]))
         shapes = shapes + moves.view(np.complex64)
         placement = Placement(faces.references, shapes)
         expected = placement.place(prior.expected_shape(probability))
@@ -56,7 +52,7 @@ def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Train
         del regression  # its descriptors are the bulk of the memory
         regression = CrossRidge(describe_all(design.layout, faces.crops, shapes), faces.person)
         if design.logistic:
-            to_aus, carry, proposal = _through_logistic(*regression.fit(labels), probability, faces.active)
+            to_aus, carry, proposal = _through_logistic(*regression.fit(labels), probability, faces)
         else:
             to_aus, changes = regression.fit(labels - probability)
             carry, proposal = None, probability + changes
@@ -64,7 +60,7 @@ def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Train
         au_multiplier = _multiplier(design.au_multiplier, relax_probability, proposal, from_shape, faces.active)
         probability = relax_probability(proposal, from_shape, au_multiplier)
         stages.append(Stage(to_shape, to_aus, carry, shape_multiplier, au_multiplier))
-    return Trained(Cascade(design.layout, prior, stages), probability)
+    return Cascade(design.layout, prior, stages)
 
 
 def fit_box_cascade(
@@ -73,8 +69,8 @@ def fit_box_cascade(
     """The paper's form, from what `from_box.in_boxes` gives and (n, AUs) labels."""
     rng, mean_face = np.random.default_rng(seed), shapes.mean(axis=0)
     starts = np.tile(mean_face, (len(shapes), 1))
-    faces = Faces(person, crops, shapes, starts, normalised(starts), active).augmented(BOX_COPIES, BOX_SPREAD, rng)
-    return BoxCascade(fit_cascade(faces, design, rng).cascade, mean_face)
+    faces = Faces(person, crops, shapes, starts, normalised(starts), active, np.empty((len(shapes), 0)))
+    return BoxCascade(fit_cascade(faces.augmented(BOX_COPIES, BOX_SPREAD, rng), design, rng), mean_face)
 
 
 def describe_all(layout: Layout, crops: np.ndarray, shapes: np.ndarray) -> np.ndarray:
@@ -87,14 +83,14 @@ def describe_all(layout: Layout, crops: np.ndarray, shapes: np.ndarray) -> np.nd
 
 
 def _through_logistic(
-    regressor: Regressor, scores: np.ndarray, probability: np.ndarray, active: np.ndarray
+    regressor: Regressor, scores: np.ndarray, probability: np.ndarray, faces: Faces
 ) -> tuple[Regressor, np.ndarray | None, np.ndarray]:
-    """Rescale a regressor of the labels to give logits. Also returns `Stage.carry` and the faces' proposals."""
+    """Logits from a regressor of the labels and the learned features; then `Stage.carry`, and the proposals."""
     cases = np.stack([np.ones_like(scores), scores, probability], axis=1)
-    weights = fit_logistic(cases, active, made_up=np.array([[1, 0, 0], [1, 1, 1]]), made_up_active=np.array([0, 1]))
-    level, gain, carry = weights
-    to_logits = Regressor(gain[:, None] * regressor.weights, gain * regressor.bias + level)
-    return to_logits, carry, sigmoid((weights * cases).sum(axis=1))
+    weights = fit_logistic(cases, faces.active, np.array([[1, 0, 0], [1, 1, 1]]), np.array([0, 1]), faces.learned)
+    (level, gain, carry), of_learned = weights[:3], weights[3:]
+    to_logits = Regressor(np.c_[gain[:, None] * regressor.weights, of_learned.T], gain * regressor.bias + level)
+    return to_logits, carry, sigmoid((weights[:3] * cases).sum(axis=1) + faces.learned @ of_learned)
 
 
 def _multiplier(

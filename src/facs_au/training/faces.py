@@ -15,6 +15,7 @@ class Faces(NamedTuple):
     starts: np.ndarray  # (n, 28)
     references: np.ndarray  # (n, 28) normalised
     active: np.ndarray  # (n, AUs) 0, 1, or NaN for not coded
+    learned: np.ndarray  # (n, k) the appearance network's features; k may be 0
 
     def augmented(self, copies: int, spread: float, rng: np.random.Generator) -> "Faces":
         """These faces, followed by copies with perturbed starts, of which every other one is a mirror image."""

@@ -6,95 +6,111 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.linear_model import Ridge
 
+from facs_au.aus import CHANNELS
 from facs_au.common.head import head_shape
 from facs_au.common.parallel import run_all
-from facs_au.features.appearance import SIGNATURE_SIZE
-from facs_au.features.distances import DISTANCE_COUNT
-from facs_au.features.reader import Reader, shapes_of
-from facs_au.landmarks.descriptor import MESH
-from facs_au.model import Part
+from facs_au.features.extractor import FeatureExtractor
+from facs_au.landmarks.descriptor import MESH, SEEN
+from facs_au.model import Model, Part
+from facs_au.model.graph import Graph, Weights
+from facs_au.model.manifest import EncoderInfo
+from facs_au.neutral.observation import median_state
+from facs_au.results import DISTANCE_COUNT
+from facs_au.settings import load_settings
 from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
-from facs_au.training.samples import Samples
+from facs_au.training.samples import CALIBRATION_TURN, Samples
 
-CHUNK = 1000
+CALIBRATED_SHARE = 0.6
 SHAPE_PENALTY = 1e-7  # per sample, in square metres: about the square of the landmarks' noise
-BUILD_PENALTY, BUILD_TURN = 0.01, 35
-WEAKENED_SHARE = 0.6
-CALIBRATION_TURN = 30  # degrees; people calibrate facing the camera
+IDENTITY_PENALTY, IDENTITY_TURN, IDENTITY_FRAMES = 0.1, 45, 30_000
 
 
 class Measured(NamedTuple):
     features: np.ndarray  # (N, d)
     neutral_shapes: np.ndarray  # (N, 68, 3)
     calibrated: np.ndarray  # (N,) against resting frames, not against the model's guess
+    rough: np.ndarray  # (N, channels) the encoder's or the comparison's own intensities
+    in_view: np.ndarray  # (N, len(REGIONS)) probabilities
+    signatures: np.ndarray  # (N, k)
+
+    def at(self, rows: np.ndarray) -> "Measured":
+        return Measured(*(array[rows] for array in self))
 
 
-def fit_shape_maps(samples: Samples, appearance: Part) -> Part:
-    """The linear maps of `Reader`: from AUs to the shape, and either back or from the mesh."""
+def _shapes_and_labels(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Flat shapes, labels with 0 for not coded, and which frames are in full view."""
     shapes = np.array([head_shape(samples.landmarks(row)).ravel() for row in range(len(samples))])
-    seen = np.count_nonzero(samples.in_view < 1, axis=1) == 0
-    labels = np.nan_to_num(samples.labels)
+    return shapes, np.nan_to_num(samples.roughly_graded().labels), np.count_nonzero(samples.in_view < 1, axis=1) == 0
+
+
+def fit_displacement(samples: Samples) -> np.ndarray:
+    """(len(CHANNELS), 204): how each channel moves the shape."""
+    shapes, labels, seen = _shapes_and_labels(samples)
     # Within one face, whatever changes with the labels is expression; between faces it may be build.
-    moved, changed = shapes.copy(), labels.copy()
     for rows in samples.rows_by_face():
         if len(rows := rows[seen[rows]]):
-            moved[rows] -= moved[rows].mean(0)
-            changed[rows] -= changed[rows].mean(0)
-    part = {"displacement": Ridge(0.01 * len(samples)).fit(changed[seen], moved[seen]).coef_.T.astype(np.float32)}
-    if not appearance:
-        ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
-        rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
-        part["activity"] = np.vstack([ridge.coef_.T, ridge.intercept_ - np.median(rough, axis=0)])
-    else:
-        part["build"] = _fit_build(samples[seen & (samples.turn < BUILD_TURN)])
-    return part
+            shapes[rows] -= shapes[rows].mean(0)
+            labels[rows] -= labels[rows].mean(0)
+    return Ridge(0.01 * len(samples)).fit(labels[seen], shapes[seen]).coef_.T.astype(np.float32)
 
 
-def _fit_build(samples: Samples) -> np.ndarray:
-    """The directions in which meshes differ most between faces and least within one: Fisher's discriminants."""
-    faces, meshes = samples.rows_by_face(), samples.descriptor[:, MESH].astype(float)
-    size = meshes.shape[1]
-    if len(faces) <= SIGNATURE_SIZE:
-        return np.zeros((size + 1, 0), np.float32)
-    middle, spread = meshes.mean(0), meshes.std(0) + 1e-4
-    means = np.array([meshes[rows].mean(0) for rows in faces])
-    moved = np.vstack([meshes[rows] - mean for rows, mean in zip(faces, means, strict=True)])
-    bent = max(NEARNESS_ERRORS) * lens_errors() / spread  # or all who are filmed with one lens would look alike
-    within = np.cov((moved / spread).T) + bent.T @ bent / len(bent) + BUILD_PENALTY * np.eye(size)
-    _, axes = eigh(np.cov((means / spread).T), within, subset_by_index=(size - SIGNATURE_SIZE, size - 1))
-    axes = axes / spread[:, None]
-    return np.vstack([axes, -middle @ axes]).astype(np.float32)
+def fit_geometry_encoder(samples: Samples) -> tuple[EncoderInfo, Part]:
+    """With no network, the activity is linear in the shape."""
+    shapes, labels, seen = _shapes_and_labels(samples)
+    ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
+    rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
+    graph, weights = Graph(), Weights(ridge.coef_, ridge.intercept_ - np.median(rough, axis=0))
+    activity = graph.input(1, shapes.shape[1]).layer(weights, relu=True)
+    return EncoderInfo(("shape",), ("activity",), CHANNELS), {"encoder": graph.finished(activity)}
 
 
-def measure(part: Part, samples: Samples, *, calibrated_share: float, seed: int, jobs: int | None = None) -> Measured:
-    """A calibrated frame is held against one to four other frames of that face at rest, if there are any."""
-    reader = Reader(part)
+def fit_identity(samples: Samples, rows: np.ndarray, mean: np.ndarray, gain: np.ndarray, size: int) -> Weights:
+    """The directions in which scaled descriptors differ most between people and least within one: Fisher's."""
+    usable = rows & (samples.turn < IDENTITY_TURN) & ~(samples.in_view < 1).any(1)
+    faces = [face[usable[face]] for face in samples.rows_by_face()]
+    faces = [face for face in faces if len(face) > 1]
+    faces = faces[:: max(1, sum(map(len, faces)) // IDENTITY_FRAMES)]
+    if len(faces) <= size:
+        return Weights(np.zeros((size, len(mean)), np.float32), np.zeros(size))
+    scaled = [(samples.descriptor[face, SEEN] - mean) * gain for face in faces]
+    means = np.array([each.mean(0) for each in scaled])
+    moved = np.vstack([each - own for each, own in zip(scaled, means, strict=True)])
+    within, middle = moved.T @ moved / len(moved), means.mean(0)
+    within[np.diag_indices_from(within)] += IDENTITY_PENALTY
+    bent = max(NEARNESS_ERRORS) * lens_errors() * gain[MESH]  # or all who are filmed with one lens would look alike
+    within[MESH, MESH] += bent.T @ bent / len(bent)
+    _, axes = eigh((means - middle).T @ (means - middle), within, subset_by_index=(len(mean) - size, len(mean) - 1))
+    return Weights(axes.T, -middle @ axes)
 
-    def read(start: int) -> np.ndarray:
-        return np.array([reader(samples.landmarks(row))[:2] for row in range(start, min(start + CHUNK, len(samples)))])
 
-    states, neutrals = np.concatenate(run_all(read, range(0, len(samples), CHUNK), "features", jobs)).swapaxes(0, 1)
-    rng, calibrated = np.random.default_rng(seed), np.zeros(len(samples), bool)
-    usable = samples.at_rest & (samples.turn < CALIBRATION_TURN)
-    for rows in samples.rows_by_face():
-        resting = rows[usable[rows]]
-        for row in rows[rng.random(len(rows)) < calibrated_share]:
-            if len(others := resting[resting != row]):
-                chosen = rng.choice(others, min(rng.choice([1, 1, 2, 4]), len(others)), replace=False)
-                neutrals[row], calibrated[row] = np.median(states[chosen], axis=0), True
-    features = np.array(list(map(reader.features, states, neutrals)))
-    return Measured(features, shapes_of(neutrals).astype(np.float32), calibrated)
+def measure(
+    model: Model, samples: Samples, *, calibrated_share: float = CALIBRATED_SHARE, seed: int, jobs: int | None = None
+) -> Measured:
+    """A calibrated frame is held against one to four other frames of that face at rest, if it has more than rest."""
+    extractor, faces = FeatureExtractor(model, load_settings().neutral, stills=True), samples.rows_by_face()
+    usable, labels = samples.at_rest & (samples.turn < CALIBRATION_TURN), np.nan_to_num(samples.labels)
 
+    def of_face(index: int) -> list[tuple]:
+        rows, rng, results = faces[index], np.random.default_rng([seed, index]), []
+        seen = [extractor.observe(samples.landmarks(row)) for row in rows]
+        resting = np.flatnonzero(usable[rows] & (labels[rows] != labels[rows[0]]).any())
+        for place, each in enumerate(seen):
+            others = rng.permutation(resting[resting != place])[: rng.choice([1, 1, 2, 4])]
+            calibrated = bool(len(others) and rng.random() < calibrated_share)
+            neutral = median_state([seen[other].state for other in others]) if calibrated else each.neutral_guess
+            features, rough = extractor.compare(each.state, neutral)
+            signature = () if each.signature is None else each.signature
+            rough = rough if rough.size else each.activity
+            results.append((features, neutral.shape.astype(np.float32), calibrated, rough, each.in_view, signature))
+        return results
 
-def weakened(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A copy in which many frames' appearance features, if there are any, are scaled towards zero."""
-    factors = np.where(rng.random(len(features)) < WEAKENED_SHARE, rng.random(len(features)), 1)
-    copy = features.copy()
-    copy[:, DISTANCE_COUNT:] *= factors[:, None]
-    return copy
+    chunks = np.array_split(np.arange(len(faces)), min(len(faces), 64))
+    done = run_all(lambda chunk: [row for index in chunk for row in of_face(index)], chunks, "features", jobs)
+    frames = [frame for chunk in done for frame in chunk]
+    return Measured(*map(np.array, zip(*(frames[at] for at in np.argsort(np.concatenate(faces))), strict=True)))
 
 
 def noise_floor(samples: Samples, measured: Measured) -> float | None:
-    """The paper's cut: the features' average variance on resting faces. None if no face was seen twice at rest."""
+    """The paper's cut: the distances' average variance on resting faces. None if no face was seen twice at rest."""
     resting = samples.at_rest & measured.calibrated
-    return float(measured.features[resting].var(axis=0).mean()) if resting.sum() > 1 else None
+    return float(measured.features[resting, :DISTANCE_COUNT].var(axis=0).mean()) if resting.sum() > 1 else None

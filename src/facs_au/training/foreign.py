@@ -8,14 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from facs_au.activation import without_image
-from facs_au.aus import MAX_INTENSITY, STILL_AUS
 from facs_au.common.head import head_shape
 from facs_au.common.rigid import rotation
-from facs_au.features.reader import POINT_REGIONS
-from facs_au.model import Part
-from facs_au.training.activation import ACTIVE_FROM, active_labels
-from facs_au.training.logistic import fit_logistic
+from facs_au.neutral.observation import POINT_REGIONS
 from facs_au.training.samples import Samples
 
 TRACKERS_PER_FACE = 2
@@ -50,14 +45,6 @@ def as_foreign(samples: Samples, rng: np.random.Generator) -> Samples:
         turns = np.array([rotation(angles) for angles in copies.angles[rows]])
         points[rows] = shapes @ turns.swapaxes(1, 2) + copies.position_m[rows, None]
     return replace(copies, points_m=points)
-
-
-def fit_activation_without_image(samples: Samples, intensity: np.ndarray) -> Part:
-    """intensity: (N, len(CHANNELS)) as the networks give it."""
-    grades = np.linspace(0, 3, 40)
-    cases = without_image.terms(intensity[:, : len(STILL_AUS)].clip(0, MAX_INTENSITY))
-    made_up = without_image.terms(grades).T
-    return {without_image.KEY: fit_logistic(cases, active_labels(samples.labels), made_up, grades >= ACTIVE_FROM)}
 
 
 def _on_true_pixels(samples: Samples) -> np.ndarray:

@@ -14,7 +14,7 @@ from facs_au.common.rigid import fit_similarity, rotation
 from facs_au.common.topology import to_68
 from facs_au.datasets.labelled import Recording
 from facs_au.datasets.rendered import load_rendered
-from facs_au.landmarks.descriptor import MESH
+from facs_au.landmarks.descriptor import descriptor_parts
 from facs_au.landmarks.tracker import Tracker
 from facs_au.settings import load_settings
 from facs_au.training.samples import AT_REST_BELOW, find_labelled_face
@@ -27,7 +27,7 @@ def average_head(recordings: Iterable[Recording]) -> np.ndarray:
         if example.truth and example.frame.depth is not None and example.labels.max() < AT_REST_BELOW:
             face = find_labelled_face(tracker, example, stills=True)
             if face and face.depth_used:
-                shape = face.descriptor[MESH].reshape(-1, 3)
+                shape = descriptor_parts(face.descriptor).mesh
                 size, turn, shift = fit_similarity(to_68(shape), face.points_m)
                 heads.append(
                     (size * shape @ turn.T + shift - example.truth.position_m) @ rotation(example.truth.angles)

@@ -3,16 +3,28 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+SHARED_SCALE = 0.03
 
-def fit_logistic(cases: np.ndarray, active: np.ndarray, made_up: np.ndarray, made_up_active: np.ndarray) -> np.ndarray:
+
+def fit_logistic(
+    cases: np.ndarray,
+    active: np.ndarray,
+    made_up: np.ndarray,
+    made_up_active: np.ndarray,
+    shared: np.ndarray | None = None,
+) -> np.ndarray:
     """(k, AUs) weights from (n, k, AUs) evidence and (n, AUs) labels. Cases with a NaN are left out.
 
     The few (m, k) made-up cases go with every AU's own, and carry an AU that the data hardly or never show.
+    `shared` is (n, j) further evidence that is the same for all AUs. Its j weights come last, and are kept small.
     """
-    weights = []
+    weights, shared = [], np.empty((len(cases), 0)) if shared is None else shared * SHARED_SCALE
+    made_up = np.pad(made_up, [(0, 0), (0, shared.shape[1])])
     for evidence, labels in zip(cases.transpose(2, 0, 1), active.T, strict=True):
         known = np.isfinite(evidence).all(axis=1) & np.isfinite(labels)
         model = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
-        model.fit(np.vstack([evidence[known], made_up], dtype=np.float64), np.r_[labels[known], made_up_active])
+        rows = np.vstack([np.c_[evidence[known], shared[known]], made_up], dtype=np.float64)
+        model.fit(rows, np.r_[labels[known], made_up_active])
         weights.append(model.coef_[0])
-    return np.column_stack(weights).astype(np.float32)
+    scales = np.repeat([1, SHARED_SCALE], [cases.shape[1], shared.shape[1]])
+    return (np.column_stack(weights) * scales[:, None]).astype(np.float32)

@@ -1,134 +1,165 @@
-"""The appearance network in PyTorch, and the way from it to a model's arrays and back."""
+"""The appearance network in PyTorch, and its export as the two graphs of a model.
+
+The encoder gives each frame's appearance. Its first part is the features of a face whose neutral face is unknown. The
+comparison adds what the neutral face tells: from one frame, thin lips and tightened ones look alike. It has no bias
+terms and all its inputs are weighted by how well the neutral face is known, so without one it adds exactly nothing.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from facs_au.aus import CHANNELS
-from facs_au.common.crops import VIEW_SIZE
-from facs_au.features.appearance import OUTPUT_SIZES
-from facs_au.features.comparison import CONTEXT_SIZE, EMBEDDING_SIZE, context_and_change
-from facs_au.features.layers import layers_of, stored_layer
-from facs_au.model import Part
+from facs_au.aus import CHANNELS, REGIONS, STILL_AUS, region_of
+from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
+from facs_au.features.encoder import EYE_SIZE
+from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
+from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
+from facs_au.model.graph import Graph, Node, Weights, joined, layers_in
+from facs_au.model.manifest import EncoderInfo, Part
+from facs_au.training.layers import Layer
 
-TOWERS = "crop", "descriptor", "head", "embedding", "comparison"
-LINEAR_ENDS = TOWERS[2:]
 # Channels, kernel and stride.
-CONVOLUTIONS = (32, 5, 3), (64, 3, 2), (64, 3, 1), (96, 3, 1), (128, 3, 2), (160, 3, 1)
-WIDTH = 384
-EPSILON = 1e-5  # batch normalisation's
+FACE_CONVOLUTIONS = (24, 4, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1), (96, 3, 1), (128, 4, 2)
+EYE_CONVOLUTIONS = (24, 4, 2), (32, 3, 1), (48, 3, 2), (64, 3, 1)
+FACE_WIDTH, DESCRIPTOR_WIDTH, EYE_WIDTH, SIGNATURE_SIZE = 384, 192, 96, 32
+TOWER_WIDTHS = FACE_WIDTH, DESCRIPTOR_WIDTH, 2 * EYE_WIDTH
+# Each value of the appearance describes one region, as the regions rest apart. The last three are ones.
+FEATURE_RUNS, EMBEDDING_RUNS = (16, 24, 72), (40, 72, 144)
+RUNS = (
+    *zip(REGIONS, FEATURE_RUNS, strict=True),
+    *zip(REGIONS, EMBEDDING_RUNS, strict=True),
+    ("mouth", DEPTH_PROFILE_SIZE),
+    *((region, 1) for region in REGIONS),
+)
+APPEARANCE_REGIONS = np.array([REGIONS.index(region) for region, count in RUNS for _ in range(count)])
+FEATURES, LEARNED = sum(FEATURE_RUNS), sum(FEATURE_RUNS) + sum(EMBEDDING_RUNS)
+_HEIGHTS = slice(LEARNED, LEARNED + DEPTH_PROFILE_SIZE // 2)
+_WEIGHTS, _KNOWN = slice(_HEIGHTS.stop, LEARNED + DEPTH_PROFILE_SIZE), slice(LEARNED + DEPTH_PROFILE_SIZE, None)
+_KNOWN_OF_VALUE = (APPEARANCE_REGIONS[:LEARNED, None] == np.arange(len(REGIONS))).astype(np.float32)
 
 
-class Layer(nn.Module):
-    """A convolution if it has a stride. Its weight is kept as a matrix, which is all that Muon takes."""
+class Encoded(NamedTuple):
+    appearance: Tensor
+    visibility: Tensor  # a logit per region
+    signature: Tensor
 
-    def __init__(self, shape: tuple[int, ...], stride: int = 0, *, last: bool = False) -> None:
+
+def _tower(convolutions: tuple[tuple[int, ...], ...], side: int, width: int) -> nn.Sequential:
+    layers, channels = [], 1
+    for out, kernel, stride in convolutions:
+        layers.append(Layer((out, kernel, kernel, channels), stride))
+        channels, side = out, (side - kernel) // stride + 1
+    return nn.Sequential(*layers, Layer((width, channels * side * side)))
+
+
+class AppearanceNetwork(nn.Module):
+    """Takes and gives (faces, frames, ...) tensors. start: the encoder graph whose layers it goes on from."""
+
+    def __init__(self, scaling: tuple[np.ndarray, np.ndarray], start: np.ndarray | None = None) -> None:
+        """scaling: the descriptor's mean and gain, unless `start` has its own."""
         super().__init__()
-        self.shape, self.stride = shape, stride
-        self.weight = nn.Linear(int(np.prod(shape[1:])), shape[0]).weight
-        self.bias = nn.Parameter(torch.zeros(shape[0]))
-        self.gain = None if last else nn.Parameter(torch.ones(shape[0]))
-        self.mean, self.variance = nn.Buffer(torch.zeros(shape[0])), nn.Buffer(torch.ones(shape[0]))
-        self._fresh_from_model = False
+        stored, towers = {} if start is None else layers_in(start), sum(TOWER_WIDTHS)
+        kept = [each for name, each in stored.items() if name.startswith("crop.") and each.stride]
+        convolutions = tuple((*each.weight.shape[:2], each.stride) for each in kept) or FACE_CONVOLUTIONS
+        self.crop = _tower(convolutions, VIEW_SIZE, FACE_WIDTH)
+        self.descriptor = nn.Sequential(Layer((DESCRIPTOR_WIDTH, SEEN.stop)))
+        self.eye = _tower(EYE_CONVOLUTIONS, EYE_SIZE, EYE_WIDTH)
+        self.head = nn.Sequential(Layer((576, towers)), Layer((384, 576)))
+        self.features = Layer((FEATURES, 384), linear=True)
+        self.state = Layer((LEARNED - FEATURES, towers + 384), linear=True)
+        self.visibility = Layer((len(REGIONS), 384), linear=True)
+        self.signature = Layer((SIGNATURE_SIZE, FACE_WIDTH + DESCRIPTOR_WIDTH), linear=True)
+        widths = (320, 2 * LEARNED + DEPTH_PROFILE_SIZE + len(REGIONS)), (192, 320), (FEATURES, 192 + 2 * FEATURES)
+        compare = [Layer(shape, linear=True, bias=False) for shape in widths]
+        compare[2].weight.data *= 0.1
+        self.compare = nn.ModuleList(compare)
+        # Grades, then logits of being active. They train the features, and the grades tell when a face rests. The
+        # estimate itself is made from the features, by the RBF networks and the cascade.
+        self.readout = Layer((len(CHANNELS) + len(STILL_AUS), FEATURES), linear=True)
+        regions = np.array([region_of(name) for name in (*CHANNELS, *map(str, STILL_AUS))])
+        self.own_region = nn.Buffer(torch.tensor(regions[:, None] == APPEARANCE_REGIONS[:FEATURES]))
+        self.known_of_value = nn.Buffer(torch.tensor(_KNOWN_OF_VALUE))
+        if "descriptor.mean" in stored:
+            scaling = stored["descriptor.mean"].weight, stored["descriptor.gain"].weight
+        self.mean, self.gain = (nn.Buffer(torch.tensor(each, dtype=torch.float32)) for each in scaling)
+        for name, layer in self.named_modules():
+            if isinstance(layer, Layer) and name in stored:
+                layer.load(stored[name])
 
-    def forward(self, values: Tensor) -> Tensor:
-        if self.stride:
-            values = functional.conv2d(values, self.weight.view(self.shape).permute(0, 3, 1, 2), stride=self.stride)
-            values = values.contiguous(memory_format=torch.channels_last)  # one grey channel leaves the layout open
-        else:
-            values = functional.linear(values.movedim(1, -1).flatten(1), self.weight)
-        if self.gain is None:
-            return values.float() + self.bias
-        if self._fresh_from_model:  # let the normalisation undo itself, so that training starts from what was stored
-            self.variance[:], self.mean[:] = torch.var_mean(values.detach().float().transpose(0, 1).flatten(1), 1)
-            self.bias.data += self.gain.data * self.mean
-            self.gain.data *= (self.variance + EPSILON).sqrt()
-            self._fresh_from_model = False
-        return functional.batch_norm(values, self.mean, self.variance, self.gain, self.bias, self.training).relu_()
+    def towers(self, faces: Tensor, eyes: Tensor, scaled: Tensor) -> Tensor:
+        """faces: (.., H, W). eyes: (.., 2, h, w). scaled: the descriptors' image part, less `mean`, times `gain`."""
+        face, eye = (images.reshape(-1, *images.shape[-2:], 1).permute(0, 3, 1, 2) for images in (faces, eyes))
+        seen = self.crop(face), self.descriptor(scaled.flatten(0, 1)), self.eye(eye).view(len(face), -1)
+        return torch.cat(seen, 1).unflatten(0, faces.shape[:2])
 
-    def freeze(self) -> None:
-        self.requires_grad_(False).eval()
-        self._fresh_from_model = False
+    def forward(self, towers: Tensor, depth_profiles: Tensor) -> Encoded:
+        flat, depth_profiles = towers.flatten(0, 1), depth_profiles.flatten(0, 1)
+        hidden, ones = self.head(flat), flat.new_ones(len(flat), len(REGIONS))
+        learned = self.features(hidden), self.state(torch.cat([flat, hidden], 1))
+        appearance = torch.cat([*learned, depth_profiles, ones], 1)
+        outputs = appearance, self.visibility(hidden), self.signature(flat[:, : self.signature.shape[1]])
+        return Encoded(*(each.unflatten(0, towers.shape[:2]) for each in outputs))
+
+    def compared(self, now: Tensor, neutral: Tensor) -> Tensor:
+        """The features against a neutral appearance, which is scaled per region by how well it is known."""
+        shape, now, neutral = now.shape[:-1], now.flatten(0, -2), neutral.flatten(0, -2)
+        context = now[:, :LEARNED] * (neutral[:, _KNOWN] @ self.known_of_value.T)
+        change = context - neutral[:, :LEARNED]
+        # A spot of the depth profile counts as far as both measured it.
+        heights = now[:, _HEIGHTS] * neutral[:, _WEIGHTS] - neutral[:, _HEIGHTS] * now[:, _WEIGHTS]
+        inputs = torch.cat([context, change, heights, now[:, _WEIGHTS] * neutral[:, _WEIGHTS], neutral[:, _KNOWN]], 1)
+        hidden = self.compare[1](self.compare[0](inputs).relu()).relu()
+        correction = self.compare[2](torch.cat([hidden, context[:, :FEATURES], change[:, :FEATURES]], 1))
+        return (now[:, :FEATURES] + correction).unflatten(0, shape)
+
+    def read(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Grades of `CHANNELS`, and logits of `STILL_AUS`."""
+        outputs = features @ (self.readout.weight * self.own_region).T + self.readout.bias
+        return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
+
+    def exported(self, identity: Weights) -> tuple[EncoderInfo, Part]:
+        """identity: a linear map from the descriptor's scaled image part to a second signature."""
+        graph = Graph()
+        face, eyes = graph.input(1, VIEW_SIZE, VIEW_SIZE, 1), graph.input(2, EYE_SIZE, EYE_SIZE, 1)
+        descriptor = graph.input(1, SEEN.stop + DEPTH_PROFILE_SIZE)
+        mean, gain = (graph.constant(getattr(self, name).numpy(), f"descriptor.{name}") for name in ("mean", "gain"))
+        scaled = (descriptor[SEEN] - mean) * gain
+        pair = self._through("eye", eyes).reshape(1, 2 * EYE_WIDTH)
+        towers = joined(self._through("crop", face), self._through("descriptor", scaled), pair)
+        hidden = self._through("head", towers)
+        features, ones = self._through("features", hidden), graph.constant(np.ones((1, len(REGIONS)), np.float32))
+        appearance = joined(features, self._through("state", joined(towers, hidden)), descriptor[DEPTH_PROFILE], ones)
+        signature = self._through("signature", towers[: self.signature.shape[1]])
+        outputs = {
+            "activity": self._grades(features, "readout"),
+            "appearance": appearance,
+            "visibility": self._through("visibility", hidden),
+            "signatures": joined(signature, scaled.layer(identity.quantised())).reshape(2, SIGNATURE_SIZE),
+        }
+        info = EncoderInfo(("face", "eyes", "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS)
+        return info, {"encoder": graph.finished(*outputs.values()), "comparison": self._comparison_graph()}
+
+    def _comparison_graph(self) -> np.ndarray:
+        """As `compared`."""
+        graph = Graph()
+        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS)) for _ in range(2))
+        context = now[:LEARNED] * neutral[_KNOWN].layer(Weights(_KNOWN_OF_VALUE, np.zeros(LEARNED)))
+        change = context - neutral[:LEARNED]
+        heights = now[_HEIGHTS] * neutral[_WEIGHTS] - neutral[_HEIGHTS] * now[_WEIGHTS]
+        inputs = joined(context, change, heights, now[_WEIGHTS] * neutral[_WEIGHTS], neutral[_KNOWN])
+        hidden = self._through("compare.1", self._through("compare.0", inputs).relu()).relu()
+        features = now[:FEATURES] + self._through("compare.2", joined(hidden, context[:FEATURES], change[:FEATURES]))
+        return graph.finished(features, self._grades(features))
+
+    def _through(self, module: str, node: Node) -> Node:
+        for name, layer in self.get_submodule(module).named_modules(prefix=module):
+            if isinstance(layer, Layer):
+                node = node.layer(layer.stored(), name, relu=layer.gain is not None)
+        return node
 
     @torch.no_grad()
-    def load(self, part: Part, name: str) -> None:
-        stored = part[f"{name}.weight"].reshape(self.weight.shape)
-        weight = torch.tensor(stored * np.reshape(part.get(f"{name}.scale", 1), (-1, 1)))
-        self.bias.copy_(torch.tensor(part[f"{name}.bias"]))
-        if self.gain is not None:
-            self.gain.copy_(weight.norm(dim=1) + 1e-12)
-            weight, self._fresh_from_model = weight / self.gain[:, None], True
-        self.weight.copy_(weight)
-
-    @torch.no_grad()
-    def stored(self, name: str) -> Part:
-        """With the normalisation folded in."""
-        gain = torch.ones_like(self.bias) if self.gain is None else self.gain / (self.variance + EPSILON).sqrt()
-        weight, bias = (gain[:, None] * self.weight).view(self.shape), self.bias - gain * self.mean
-        stride = {f"{name}.stride": np.array(self.stride)} if self.stride else {}
-        return stored_layer(name, weight.cpu().numpy(), bias.cpu().numpy()) | stride
-
-
-class Network(nn.Module):
-    def __init__(self, *towers: list[Layer]) -> None:
-        """In the order of `TOWERS`. The last two start anew if they are empty."""
-        super().__init__()
-        crop, descriptor, head, embedding, comparison = towers
-        self.tower_widths = crop[-1].shape[0], descriptor[-1].shape[0]
-        if not embedding:
-            embedding = [Layer((EMBEDDING_SIZE, sum(self.tower_widths)), last=True)]
-            hidden = [Layer((WIDTH, 2 * CONTEXT_SIZE)), Layer((EMBEDDING_SIZE, WIDTH))]
-            comparison = [*hidden, Layer((len(CHANNELS), EMBEDDING_SIZE), last=True)]
-        self.crop, self.descriptor, self.head, self.embedding, self.comparison = (
-            nn.Sequential(*layers) for layers in (crop, descriptor, head, embedding, comparison)
-        )
-
-    @classmethod
-    def new(cls, descriptor_size: int) -> "Network":
-        crop, channels, side = [], 1, VIEW_SIZE
-        for out, kernel, stride in CONVOLUTIONS:
-            crop.append(Layer((out, kernel, kernel, channels), stride))
-            channels, side = out, (side - kernel) // stride + 1
-        joined = WIDTH + WIDTH // 2
-        return cls(
-            [*crop, Layer((WIDTH, channels * side * side))],
-            [Layer((WIDTH // 2, descriptor_size))],
-            [Layer((joined, joined)), Layer((WIDTH, joined)), Layer((sum(OUTPUT_SIZES), WIDTH), last=True)],
-            [],
-            [],
-        )
-
-    @classmethod
-    def from_part(cls, part: Part) -> "Network":
-        def loaded(name: str) -> Layer:
-            last = any([name] == layers_of(part, tower)[-1:] for tower in LINEAR_ENDS)
-            layer = Layer(part[f"{name}.weight"].shape, int(part.get(f"{name}.stride", 0)), last=last)
-            layer.load(part, name)
-            return layer
-
-        return cls(*([loaded(name) for name in layers_of(part, tower)] for tower in TOWERS))
-
-    def to_part(self) -> Part:
-        layers = (layer.stored(name) for name, layer in self.named_modules() if isinstance(layer, Layer))
-        return {name: array for layer in layers for name, array in layer.items()}
-
-    def freeze_towers(self) -> None:
-        for layer in (*self.crop, *self.descriptor):
-            layer.freeze()
-
-    def towers(self, crops: Tensor, descriptors: Tensor) -> Tensor:
-        """Both towers' outputs, joined. This and what follows take (faces, frames, ...) tensors."""
-        seen = self.crop(crops.flatten(0, 1)[..., None].permute(0, 3, 1, 2)), self.descriptor(descriptors.flatten(0, 1))
-        return torch.cat(seen, 1).unflatten(0, crops.shape[:2])
-
-    def forward(self, towers: Tensor) -> list[Tensor]:
-        """The head's output and the embedding."""
-        return [end(towers.flatten(0, 1)).unflatten(0, towers.shape[:2]) for end in (self.head, self.embedding)]
-
-    def compared(self, looks: Tensor, at_rest: Tensor) -> Tensor:
-        """As `Comparison` does it. `at_rest` may have one more axis in front."""
-        cases = torch.cat(context_and_change(looks.expand_as(at_rest), at_rest), -1).flatten(0, -2)
-        unchanged = functional.pad(cases[:, :CONTEXT_SIZE], (0, CONTEXT_SIZE))
-        with_change, without = self.comparison(torch.cat([cases, unchanged])).chunk(2)
-        return (with_change - without).unflatten(0, at_rest.shape[:-1])
+    def _grades(self, features: Node, name: str = "") -> Node:
+        weights = Weights((self.readout.weight * self.own_region).cpu().numpy(), self.readout.bias.cpu().numpy())
+        return features.layer(weights, name)[: len(CHANNELS)].relu()

@@ -1,92 +1,124 @@
 """What the appearance network is asked to learn, and from which frames at a time."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facs_au.aus import ACTION_UNITS, CHANNEL_AUS, CHANNELS, REGIONS
-from facs_au.features.appearance import OUTPUT_SIZES
-from facs_au.features.comparison import LOOK_REGIONS
-from facs_au.features.reader import CHANNEL_REGIONS, LEFT_CHANNELS, RIGHT_CHANNELS
-from facs_au.training.network import Network
-from facs_au.training.samples import AT_REST_BELOW, Samples
+from facs_au.aus import CHANNELS, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS, STILL_AUS, au_of, region_of
+from facs_au.training.network import APPEARANCE_REGIONS, FEATURES, AppearanceNetwork, Encoded
+from facs_au.training.samples import ACTIVE_FROM, AT_REST_BELOW, CALIBRATION_TURN, Samples
 
-FRAMES_PER_FACE = 8  # in a batch; the first is at rest
+FRAMES_PER_FACE = 8  # in a batch
+# Of a batch: rendered people, real people who were seen at rest too, and single photographs.
+SOURCE_SHARES = np.array([0.47, 0.09, 0.44])
 HUBER = 3.0  # grades; the loss is linear past it
-PRESENT_WEIGHT = 0.25  # extra, on the labels above 0
-BELOW_ZERO_WEIGHT = 0.1
-LEAN_WEIGHT = 0.5  # of left less right. Few faces are lopsided, and without it both sides come to read alike
-SIGNATURE_WEIGHT = 0.03
-SHARES = (0.8, 0.8, 0.6)  # of the loss: against the guess, a resting frame and a learned rest
-TRUST = (-0.4, 3.0)  # in a learned rest; drawn from this range and clipped to 0 and 1
-# A rare AU adds little to a plain sum of errors, and would be learned last.
-_WORTH_OF_AU = {unit.number: 1.7 if unit.rare else 0.55 if unit.bold else 0.9 for unit in ACTION_UNITS}
-_WORTH = [_WORTH_OF_AU[au] for au in CHANNEL_AUS]
-_STATE_REGIONS = np.r_[CHANNEL_REGIONS, LOOK_REGIONS]
+PAST_THE_SCALE = 0.1  # the weight of errors below 0 and above 5, which are clipped away
+LEAN_WEIGHT = 0.25  # of the difference between left and right. Few faces are lopsided, and the sides would read alike
+ACTIVE_WEIGHT, VISIBILITY_WEIGHT, SIGNATURE_WEIGHT = 1.5, 0.5, 0.03
+TRUST = (-0.2, 2.0)  # in a learned neutral face; drawn from this range and clipped to 0 and 1
+_LEFT, _RIGHT = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
+_CHANNEL_REGIONS = np.array([region_of(name) for name in CHANNELS])
 
 
-def batches(samples: Samples, faces: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """(faces, FRAMES_PER_FACE) rows, of faces that have been seen at rest."""
-    calibrating = samples.at_rest & (samples.turn < 35)
-    groups = [rows for rows in samples.rows_by_face() if calibrating[rows].any()]
-    pools = []
-    for members in ([rows[calibrating[rows]] for rows in groups], groups):
-        counts = np.array([len(rows) for rows in members])
-        pools.append((np.concatenate(members), np.cumsum(counts) - counts, counts))
-    while True:
-        chosen = rng.choice(len(groups), min(faces, len(groups)), replace=False)[:, None]
-        parts = [
-            rows[starts[chosen] + rng.integers(counts[chosen], size=(len(chosen), size))]
-            for (rows, starts, counts), size in zip(pools, (1, FRAMES_PER_FACE - 1), strict=True)
-        ]
-        yield np.hstack(parts)
+class Targets(NamedTuple):
+    """Faces by frames. The last axis of `grades` is the lowest and the highest; NaN is not known."""
+
+    grades: Tensor
+    in_view: Tensor
+    paired: Tensor  # (faces,) the frames are one person's, and the first is at rest; else they are strangers
 
 
-def loss_of(network: Network, outputs: Tensor, looks: Tensor, labels: Tensor, in_view: Tensor) -> Tensor:
-    """From (faces, frames, n) tensors. The evidence must give the label against the rest that it guesses, against
-    a resting frame, and against a rest that is still being learned."""
-    evidence, guess, logits, signatures = outputs.split(list(OUTPUT_SIZES), -1)
-    worth, wanted = ~labels.isnan() * labels.new_tensor(_WORTH), labels.nan_to_num()
-    hiding = functional.binary_cross_entropy_with_logits(logits, in_view.nan_to_num(), reduction="none")
-    loss = 0.3 * (hiding * ~in_view.isnan()).mean()
-    states = torch.cat([evidence, looks], -1)
-    rests = torch.stack(
-        [states[:, :1].expand_as(states), _learned_rests(states, torch.cat([guess, looks], -1), labels)]
+class Sampler:
+    """Draws (faces, FRAMES_PER_FACE) rows. Groups of people who are few in the data are drawn more often."""
+
+    def __init__(self, samples: Samples, rows: np.ndarray) -> None:
+        resting, rendered = samples.at_rest & (samples.turn < CALIBRATION_TURN), samples.rendered
+        faces, labels = [face for face in samples.rows_by_face() if rows[face[0]]], np.nan_to_num(samples.labels)
+        paired = [face for face in faces if resting[face].any() and np.ptp(labels[face], axis=0).any()]
+        self._resting, self._people = resting, [[f for f in paired if rendered[f[0]] == kind] for kind in (True, False)]
+        self._single = np.setdiff1d(np.flatnonzero(rows & ~rendered), np.concatenate([[], *paired]))
+        _, group, counts = np.unique(samples.group[self._single], return_inverse=True, return_counts=True)
+        sizes = [np.array([len(face) for face in people]) for people in self._people]
+        self._chances = [np.sqrt(each) / np.sqrt(each).sum() for each in (*sizes, 1 / counts[group])]
+        shares = SOURCE_SHARES * np.array([len(each) > 0 for each in self._chances])
+        self._ends = np.cumsum(shares) / shares.sum()
+
+    def __call__(self, faces: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The rows, and `Targets.paired`."""
+        sources = rng.permutation(np.searchsorted(self._ends, (np.arange(faces) + rng.random()) / faces))
+        return np.array([self._frames(source, rng) for source in sources]), sources < 2
+
+    def _frames(self, source: int, rng: np.random.Generator) -> np.ndarray:
+        if source == 2:
+            return rng.choice(self._single, FRAMES_PER_FACE, p=self._chances[2])
+        face = self._people[source][rng.choice(len(self._people[source]), p=self._chances[source])]
+        others = rng.choice(face, FRAMES_PER_FACE - 1, replace=len(face) < FRAMES_PER_FACE)
+        return np.r_[rng.choice(face[self._resting[face]]), others]
+
+
+def channel_weights(labels: np.ndarray) -> np.ndarray:
+    """A rare AU adds little to a plain sum of errors, and would be learned last. Shut eyes matter most to users."""
+    weights = (np.square(np.nan_to_num(labels)).mean(0) + 0.05) ** -0.35
+    weights *= [(2.5 if au_of(name) == EYES_CLOSED else 1) * (1 if name.isdigit() else 0.35) for name in CHANNELS]
+    return (weights / weights.mean()).astype(np.float32)
+
+
+def loss_of(network: AppearanceNetwork, encoded: Encoded, targets: Targets, weights: Tensor) -> Tensor:
+    """The features must give the labels with no neutral face, against a resting frame, and against a learned one.
+
+    A single photograph's learned neutral face is other people's, which shows the comparison real expressions too.
+    """
+    (appearance, visibility, signatures), (grades, in_view, paired) = encoded, targets
+    hiding = functional.binary_cross_entropy_with_logits(visibility, in_view.nan_to_num(), reduction="none")
+    loss = VISIBILITY_WEIGHT * (hiding * ~in_view.isnan()).mean()
+    own, each_face = appearance[paired], torch.ones_like(paired, dtype=torch.float32)
+    cases = (
+        (appearance[..., :FEATURES], grades, torch.where(paired, 0.6, 1.2)),
+        (network.compared(own, own[:, :1].expand_as(own)), grades[paired], 0.7 * each_face[paired]),
+        (network.compared(appearance, _learned_neutrals(appearance, grades)), grades, torch.where(paired, 0.5, 0.3)),
     )
-    compared = evidence - rests[..., : len(CHANNELS)] + network.compared(looks, rests[..., len(CHANNELS) :])
-    for change, share in zip((evidence - guess, *compared), SHARES, strict=True):
-        # Below zero is no error in itself: an AU's opposite may take the evidence there.
-        weight = torch.where(wanted > 0, 1 + PRESENT_WEIGHT, torch.where(change < 0, BELOW_ZERO_WEIGHT, 1))
-        error = functional.huber_loss(change, wanted, reduction="none", delta=HUBER)
-        lean, true_lean = (each[..., LEFT_CHANNELS] - each[..., RIGHT_CHANNELS] for each in (change, wanted))
-        lean_error = worth[..., LEFT_CHANNELS] * functional.huber_loss(lean, true_lean, reduction="none", delta=HUBER)
-        loss = loss + share * ((worth * weight * error).mean() + LEAN_WEIGHT * lean_error.mean())
-    return loss + SIGNATURE_WEIGHT * _signature_loss(signatures.flatten(0, 1))
+    for features, wanted, shares in cases:
+        loss = loss + shares @ _errors(*network.read(features), wanted, weights).mean(1) / len(paired)
+    return loss + SIGNATURE_WEIGHT * _signature_loss(signatures, paired)
 
 
-def _learned_rests(states: Tensor, guesses: Tensor, labels: Tensor) -> Tensor:
-    """As `RestLearner` gives them: per region, a mean of the face's other frames that rest there, trusted in part."""
-    faces, frames, _ = states.shape
-    rests, device = guesses, states.device
+def _errors(grades: Tensor, logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
+    """Per frame."""
+    coded, (low, high) = ~wanted[..., 0].isnan(), wanted.nan_to_num().unbind(-1)
+    nearest = grades.detach().clamp(low, high)
+    past = ((grades < 0) & (low == 0)) | ((grades > MAX_INTENSITY) & (high >= MAX_INTENSITY))
+    error = functional.huber_loss(grades, nearest, reduction="none", delta=HUBER) * torch.where(past, PAST_THE_SCALE, 1)
+    lean, true_lean = (each[..., _LEFT] - each[..., _RIGHT] for each in (grades, low))
+    exact = (coded & (low == high))[..., _LEFT]
+    lean_error = functional.huber_loss(lean, true_lean, reduction="none", delta=HUBER) * exact
+    active, inactive = (each[..., : len(STILL_AUS)] for each in (low >= ACTIVE_FROM, coded & (high < ACTIVE_FROM)))
+    wrong = active * functional.softplus(-logits) + inactive * functional.softplus(logits)
+    activation = (wrong * weights[: len(STILL_AUS)]).mean(-1) / weights[: len(STILL_AUS)].mean()
+    return (error * coded * weights).mean(-1) + LEAN_WEIGHT * lean_error.mean(-1) + ACTIVE_WEIGHT * activation
+
+
+def _learned_neutrals(appearance: Tensor, grades: Tensor) -> Tensor:
+    """As `NeutralLearner` gives them: per region, a mean of the other frames that rest there, trusted in part."""
+    (faces, frames, _), device = appearance.shape, appearance.device
+    neutrals, likely = torch.zeros_like(appearance), grades[..., 0] + (grades[..., 1] - grades[..., 0]) / 4
     for region in range(len(REGIONS)):
-        resting = labels[..., np.flatnonzero(region == CHANNEL_REGIONS)].amax(-1) < AT_REST_BELOW
+        own = likely[..., region == _CHANNEL_REGIONS]
+        resting = (own.nan_to_num().amax(-1) < AT_REST_BELOW) & (own.isnan().float().mean(-1) < 0.2)
         others = resting[:, None] & ~torch.eye(frames, dtype=torch.bool, device=device)
         weights = others * torch.rand(faces, frames, frames, device=device) ** 3
         trust = torch.empty(faces, frames, 1, device=device).uniform_(*TRUST).clamp(0, 1)
         weights = trust * weights / (weights.sum(-1, keepdim=True) + 1e-12)
-        with torch.autocast(device.type, enabled=False):
-            shift = weights @ states - weights.sum(-1, keepdim=True) * guesses
-        rests = rests + shift * torch.tensor(region == _STATE_REGIONS, device=device)
-    return rests
+        neutrals = neutrals + weights @ appearance * torch.tensor(region == APPEARANCE_REGIONS, device=device)
+    return neutrals
 
 
-def _signature_loss(signatures: Tensor) -> Tensor:
-    unit = functional.normalize(signatures)
+def _signature_loss(signatures: Tensor, paired: Tensor) -> Tensor:
+    unit = functional.normalize(signatures.flatten(0, 1))
     face = torch.arange(len(unit), device=unit.device) // FRAMES_PER_FACE
     itself = torch.eye(len(unit), dtype=torch.bool, device=unit.device)
     likelihood = (unit @ unit.T / 0.15).masked_fill(itself, -1e4).log_softmax(1)
-    same = (face[:, None] == face) & ~itself
-    return -(likelihood * same).sum() / same.sum()
+    same = (face[:, None] == face) & ~itself & paired[face]
+    return -(likelihood * same).sum() / same.sum().clamp(min=1)

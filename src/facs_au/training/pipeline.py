@@ -2,30 +2,41 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from facs_au.aus import CHANNELS, EYES_CLOSED
-from facs_au.common.files import read_archive, write_archive
+from facs_au.aus import CHANNELS, EYES_CLOSED, STILL_AUS
+from facs_au.common.notices import log
+from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
-from facs_au.features.layers import layers_of
-from facs_au.intensity.bank import RBFBank
-from facs_au.intensity.rbf import RBFRegressor, fit_networks
+from facs_au.intensity.bank import RBFBank, components
+from facs_au.intensity.rbf import RBFRegressor
 from facs_au.model import OWN_LANDMARKS, Model, ModelInfo, Part
-from facs_au.sources.source import log
-from facs_au.training.activation import fit_activation
-from facs_au.training.features import Measured, fit_shape_maps, measure, noise_floor, weakened
-from facs_au.training.foreign import as_foreign, fit_activation_without_image
+from facs_au.model.manifest import EncoderInfo
+from facs_au.results import DISTANCE_COUNT
+from facs_au.training.activation import fit_activation, fit_activation_without_image
+from facs_au.training.features import (
+    Measured,
+    fit_displacement,
+    fit_geometry_encoder,
+    fit_identity,
+    measure,
+    noise_floor,
+)
+from facs_au.training.foreign import as_foreign
+from facs_au.training.rbf.pca import principal_components
 from facs_au.training.samples import Samples, track_all
+from facs_au.training.thresholds import encoder_thresholds
 
-MAX_FRAMES = 24_000  # for the stages after the appearance network
-HELD_OUT_SHARE = 1 / 4  # it does not see the first people, up to this share of them and those frames
-CALIBRATED_SHARE = 0.6
-MAX_GAIN = 1.25
-COMPARISON_SHARE = 0.85
+MAX_FRAMES = 30_000  # for the stages after the appearance network, beside half as many that are held out
+MIN_HELD_OUT = 1000  # frames; fewer are worth more in training than for choosing thresholds
+# With a network, the distances add little, and few neurons are needed.
+DISTANCE_COMPONENTS, NEURONS = {True: 32, False: 256}, {True: 48, False: 160}
 
 
 @dataclass(frozen=True)
@@ -36,73 +47,76 @@ class Training:
     jobs: int | None = None
     landmarks: str = OWN_LANDMARKS  # the tracker that the model is for; another's gives no images
     start: Model | None = None  # its appearance network is trained further, instead of a new one
+    start_name: str = ""
 
 
 def train(recordings: Sequence[Recording], training: Training) -> Model:
-    samples = track_all(recordings, training.cache, training.jobs)
+    samples, seed = track_all(recordings, training.cache, training.jobs), training.seed
     if not samples.at_rest.any():
         raise InputError("no labelled frame shows a face at rest, and the features are measured against one")
     if foreign := training.landmarks != OWN_LANDMARKS:
-        samples = as_foreign(samples, np.random.default_rng(training.seed))
-    people = list(dict.fromkeys(recording.person for recording in recordings))
-    held_out = np.isin(samples.face, people[: int(HELD_OUT_SHARE * len(people))])
-    held_out &= np.isin(samples.face, samples.face[held_out][:MAX_FRAMES])
-    features = _appearance(recordings, samples[~held_out].roughly_graded(), training) if training.epochs else {}
+        samples = as_foreign(samples, np.random.default_rng(seed))
+    held_out = samples.held_out
+    held_out &= MIN_HELD_OUT <= held_out.sum() < len(samples) / 2
+    recipe: dict[str, str | float] = {"seed": seed, "frames": len(samples), "held_out_frames": int(held_out.sum())}
+    if training.epochs:
+        encoder, features, plan = _appearance(recordings, samples, ~held_out, training)
+        recipe |= plan
 
-    # The later stages must learn how far to trust the network on strangers, so those come first.
-    rng = np.random.default_rng(training.seed)
-    faces = sorted(samples.rows_by_face(), key=lambda rows: 0 if held_out[rows[0]] else rng.random())
-    samples = samples[np.concatenate(faces)[:MAX_FRAMES]]
-    features |= fit_shape_maps(samples.roughly_graded(), features)
-    measured = measure(features, samples, calibrated_share=CALIBRATED_SHARE, seed=training.seed, jobs=training.jobs)
+    rng = np.random.default_rng(seed)
+    rows = np.r_[some_faces(samples, ~held_out, MAX_FRAMES, rng), some_faces(samples, held_out, MAX_FRAMES // 2, rng)]
+    samples, held_out = samples[rows], held_out[rows]
+    if not training.epochs:
+        encoder, features = fit_geometry_encoder(samples)
+    info = ModelInfo((), training.landmarks, credit_of(recordings, training.start), encoder, recipe=recipe)
+    parts = {"features": features | {"displacement": fit_displacement(samples)}}
+    measured = measure(Model(info, parts), samples, seed=seed, jobs=training.jobs)
 
-    grades = _intensity_labels(samples)
-    learnable = (grades > 0).sum(0) >= 2
-    if not learnable.any():
-        raise InputError("no AU is present in two labelled frames or more")
-    names = [name for name, keep in zip(CHANNELS, learnable, strict=True) if keep]
-    bank = _intensity(names, grades[:, learnable], samples, measured, training.seed)
-    intensity = np.full_like(samples.labels, np.nan)
-    intensity[:, learnable] = bank.predict(measured.features)
+    bank = fit_intensity(samples[~held_out], measured.at(~held_out), training)
+    intensity = still_intensities(bank, measured.features)
+    # Thresholds and probabilities must hold on strangers, whom the network reads worse than its own people.
+    judged = held_out if held_out.any() else ~held_out
     if foreign:
-        activation = fit_activation_without_image(samples, intensity)
+        activation, thresholds = fit_activation_without_image(samples, intensity, judged)
     else:
-        activation = fit_activation(samples, measured.features, measured.neutral_shapes, intensity, seed=training.seed)
-    parts = {"features": _hedged(features), "intensity": bank.to_part(), "activation": activation}
-    return Model(ModelInfo(tuple(names), training.landmarks, credit_of(recordings, training.start)), parts)
+        activation, thresholds = fit_activation(samples, measured, intensity, ~held_out, judged, seed=seed)
+    if training.epochs and held_out.any():
+        info = replace(info, encoder=encoder_thresholds(encoder, samples[held_out], measured.at(held_out)))
+    info = replace(info, channels=bank.names, thresholds=thresholds, unmeasured=(EYES_CLOSED,) * foreign)
+    return Model(info, parts | {"intensity": bank.to_part(), "activation": activation})
 
 
-def _hedged(features: Part) -> Part:
-    """Real faces at rest change more than rendered ones, and the comparison would read that as faint AUs. It is
-    scaled back only now, or the RBF networks would learn to make up for it."""
-    scales = (f"{layer}.scale" for layer in layers_of(features, "comparison")[-1:])
-    return features | {name: COMPARISON_SHARE * features[name] for name in scales}
+def some_faces(samples: Samples, among: np.ndarray, frames: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows of faces drawn at random, up to this many."""
+    faces = [rows for rows in samples.rows_by_face() if among[rows[0]]]
+    return np.concatenate([np.empty(0, int), *(faces[index] for index in rng.permutation(len(faces)))])[:frames]
 
 
-def _intensity(names: list[str], grades: np.ndarray, samples: Samples, measured: Measured, seed: int) -> RBFBank:
-    """The appearance network is surer of rendered shut eyes than of real ones. So the eyes' networks learn from
-    evidence that is often weakened, which makes them heed the lids' distances too."""
-    floor, networks = noise_floor(samples, measured), {}
-    of_eyes = np.array([name.lstrip("LR") == str(EYES_CLOSED) for name in names])
-    for eyes in np.unique(of_eyes):
-        features = weakened(measured.features, np.random.default_rng(seed)) if eyes else measured.features
-        columns = np.flatnonzero(of_eyes == eyes)
-        fitted = fit_networks(features, grades[:, columns], samples.person, floor, random_state=seed)
-        for column, network in zip(columns, fitted, strict=True):
-            if eyes:
-                _restore_scale(network, features, grades[:, column])
-            networks[column] = network
-    return RBFBank.from_networks(names, [networks[column] for column in sorted(networks)])
+def fit_intensity(samples: Samples, measured: Measured, training: Training, **options: Any) -> RBFBank:
+    """The distances' principal components, cut at their noise, and the learned features go into each AU's network."""
+    grades, learned = _intensity_labels(samples, measured), bool(training.epochs)
+    columns = np.flatnonzero((grades > 0).sum(0) >= 2)
+    if not len(columns):
+        raise InputError("no AU is present in two labelled frames or more")
+    rates, floor = measured.features[:, :DISTANCE_COUNT], noise_floor(samples, measured) or 0.0
+    basis = np.asarray(principal_components(rates, floor, DISTANCE_COMPONENTS[learned]).axes)
+    inputs = components(measured.features, basis)
+
+    def fit(column: int) -> RBFRegressor:
+        coded = ~np.isnan(grades[:, column])
+        regressor = RBFRegressor(max_neurons=NEURONS[learned], random_state=training.seed).set_params(**options)
+        return regressor.fit(inputs[coded], grades[coded, column], samples.person[coded])
+
+    networks = [each.network_ for each in run_all(fit, columns.tolist(), "intensity", training.jobs)]
+    return RBFBank.stack([CHANNELS[column] for column in columns], networks, basis)
 
 
-def _restore_scale(regressor: RBFRegressor, features: np.ndarray, labels: np.ndarray) -> None:
-    """Least squares reads an AU low wherever it is unsure, so eyes would never quite shut. For the other AUs that
-    caution is kept: it is what keeps resting faces quiet."""
-    present, network = labels > 0, regressor.network_
-    share = network.predict(features[present]) @ labels[present] / (labels[present] @ labels[present])
-    gain = 1 / np.clip(share, 1 / MAX_GAIN, 1)
-    scaled = {name: gain * getattr(network, name) for name in ("weights", "slope", "bias")}
-    regressor.network_ = network._replace(**scaled)
+def still_intensities(bank: RBFBank, features: np.ndarray) -> np.ndarray:
+    """(N, len(STILL_AUS)); NaN for an AU that the bank lacks."""
+    known = [str(au) in bank.names for au in STILL_AUS]
+    intensity = np.full((len(features), len(STILL_AUS)), np.nan, np.float32)
+    intensity[:, known] = bank.select([str(au) for au in np.compress(known, STILL_AUS)]).predict(features)
+    return intensity
 
 
 def credit_of(recordings: Sequence[Recording], earlier: Model | None = None) -> str:
@@ -111,25 +125,29 @@ def credit_of(recordings: Sequence[Recording], earlier: Model | None = None) -> 
     return "; ".join(filter(None, dict.fromkeys(credits)))
 
 
-def _intensity_labels(samples: Samples) -> np.ndarray:
-    """An AU that is only ever coded as present learns one grade for that, since activation needs an intensity."""
+def _intensity_labels(samples: Samples, measured: Measured) -> np.ndarray:
+    """Where a label is a range, the grade is the network's own, held within it.
+
+    An AU that is only ever coded as present learns one grade for that, since activation needs an intensity."""
     grades = samples.grades
     ungraded = ((grades > 0).sum(0) < 2) & np.isinf(samples.labels).any(0)
     if ungraded.any():
         names = ", ".join(np.array(CHANNELS)[ungraded])
         log.warning("the labels have no grades for AU %s, whose intensities will tell only presence", names)
-    return np.where(ungraded, samples.roughly_graded().labels, grades)
+    grades = np.where(ungraded, samples.roughly_graded().labels, grades)
+    return measured.rough.clip(grades - samples.tolerance, grades + samples.tolerance)
 
 
-def _appearance(recordings: Sequence[Recording], samples: Samples, training: Training) -> Part:
+def _appearance(
+    recordings: Sequence[Recording], samples: Samples, rows: np.ndarray, training: Training
+) -> tuple[EncoderInfo, Part, dict[str, str | float]]:
     from facs_au.training.appearance import Plan, fit_appearance  # PyTorch is needed for nothing else
+    from facs_au.training.network import SIGNATURE_SIZE
 
-    start, seed = training.start.part("features") if training.start else {}, training.seed
-    plan = Plan(training.epochs)
-    key = hashlib.sha256(repr((plan, seed, [each.revision for each in recordings])).encode())
-    for array in start.values():
-        key.update(array.tobytes())
-    path, kind = training.cache / f"appearance-{key.hexdigest()[:32]}.npz", "appearance cache"
-    if not path.is_file():
-        write_archive(path, kind, 1, {}, fit_appearance(samples, plan, seed, start))
-    return read_archive(path, kind, 1)[1]
+    plan, start = Plan(training.epochs), training.start.part("features")["encoder"] if training.start else None
+    key = hashlib.sha256(repr((plan, training.seed, [each.revision for each in recordings])).encode())
+    key.update(b"" if start is None else start.tobytes())
+    checkpoint = training.cache / f"network-{key.hexdigest()[:32]}.npz"
+    network = fit_appearance(samples, rows, plan, training.seed, start, checkpoint)
+    identity = fit_identity(samples, rows, network.mean.numpy(), network.gain.numpy(), SIGNATURE_SIZE)
+    return *network.exported(identity), asdict(plan) | {"start": training.start_name}

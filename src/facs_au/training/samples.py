@@ -8,22 +8,25 @@ from pathlib import Path
 
 import numpy as np
 
-from facs_au.aus import REGIONS
-from facs_au.common.crops import WHOLE, whole_from_image
+from facs_au.aus import CHANNELS, MAX_INTENSITY, REGIONS
+from facs_au.common.crops import CLOSE_UP, WHOLE, whole_from_image
 from facs_au.common.files import read_archive, write_archive
 from facs_au.common.head import HEAD_FILE, turn_of
 from facs_au.common.imaging import Box
 from facs_au.common.parallel import run_all
-from facs_au.datasets.labelled import Example, Recording
+from facs_au.datasets.labelled import Example, Recording, is_held_out
 from facs_au.errors import InputError
+from facs_au.features.encoder import eye_centres
 from facs_au.landmarks.tracker import Tracker
 from facs_au.results import STORED_FIELDS, Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
-CACHE_KIND, CACHE_VERSION = "landmark cache", 5  # raise it whenever the tracker's output changes
+CACHE_KIND, CACHE_VERSION = "landmark cache", 6  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
+ACTIVE_FROM = 1.0  # grade A
+CALIBRATION_TURN = 30  # degrees; people calibrate facing the camera
 USUAL_GRADE = 3.0  # C
 
 
@@ -33,9 +36,12 @@ class Samples:
 
     person: np.ndarray  # (N,) the group that a split keeps together: `Recording.family`
     face: np.ndarray  # (N,) frames of one face share a neutral face: `Recording.person`
+    group: np.ndarray  # (N,) the person's gender, where the set tells it
     labels: np.ndarray  # (N, len(CHANNELS)) 0 to 5, or `UNGRADED`; NaN where not coded or hidden
+    tolerance: np.ndarray  # (N, len(CHANNELS)) how far the true grade may lie from the label, either way
     in_view: np.ndarray  # (N, len(REGIONS)) 0 to 1; NaN where not known
     true_pixels: np.ndarray  # (N, 68, 2); the tracked ones where the truth is not known
+    true_gaze: np.ndarray  # (N, 3); NaN where not known
     turn: np.ndarray  # (N,) degrees from facing the camera, as tracked
     id: np.ndarray
     confidence: np.ndarray
@@ -70,6 +76,11 @@ class Samples:
         return self._in_crop(self.pixels)
 
     @property
+    def eye_centres(self) -> np.ndarray:
+        """(N, 2, 2) in the crops' `CLOSE_UP`."""
+        return eye_centres(self.pixels, self.crop_from_image, self.crop.shape[1], CLOSE_UP).astype(np.float32)
+
+    @property
     def true_crop_points(self) -> np.ndarray:
         return self._in_crop(self.true_pixels)
 
@@ -80,9 +91,25 @@ class Samples:
         return coded & ~(self.labels >= AT_REST_BELOW).any(1) & ~(self.in_view < 1).any(1)
 
     @property
+    def rendered(self) -> np.ndarray:
+        return np.isfinite(self.true_gaze[:, 0])
+
+    @property
+    def held_out(self) -> np.ndarray:
+        """(N,) frames of the people that the network does not learn from."""
+        faces, face_of = np.unique(self.face, return_inverse=True)
+        return np.array([is_held_out(face) for face in faces])[face_of]
+
+    @property
     def grades(self) -> np.ndarray:
         """The labels, with NaN for an AU that is present but not graded."""
         return np.where(np.isinf(self.labels), np.nan, self.labels)
+
+    @property
+    def grade_ranges(self) -> np.ndarray:
+        """(N, len(CHANNELS), 2) the lowest and the highest grade that each label allows."""
+        ranges = np.stack([self.labels - self.tolerance, self.labels + self.tolerance], axis=-1).round(4)
+        return np.where(np.isinf(ranges), np.array([ACTIVE_FROM, MAX_INTENSITY], np.float32), ranges)
 
     def roughly_graded(self) -> "Samples":
         """With `USUAL_GRADE` for an AU that is present but not graded."""
@@ -99,7 +126,7 @@ class Samples:
 
 def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | None = None) -> Samples:
     """The frames in which a face was found. Each recording is tracked once, and then read from the cache."""
-    tracker = HEAD_FILE.read_bytes() + repr((CACHE_VERSION, load_settings().landmarks)).encode()
+    tracker = HEAD_FILE.read_bytes() + str(CACHE_VERSION).encode()
     keys = [hashlib.sha256(tracker + recording.revision.encode()).hexdigest()[:32] for recording in recordings]
     paths = [cache_folder / f"{key}.npz" for key in keys]
     try:
@@ -121,6 +148,7 @@ def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | N
     return Samples(
         person=np.repeat([recording.family for recording, _ in found], counts),
         face=np.repeat([recording.person for recording, _ in found], counts),
+        group=np.repeat([recording.traits.get("gender", "") for recording, _ in found], counts),
         **{name: np.concatenate([arrays.pop(name) for _, arrays in found]) for name in list(found[0][1])},
     )
 
@@ -128,7 +156,7 @@ def track_all(recordings: Sequence[Recording], cache_folder: Path, jobs: int | N
 def _track_into(task: tuple[Recording, Path]) -> dict[str, np.ndarray]:
     recording, path = task
     arrays = _track(recording)
-    write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False)
+    write_archive(path, CACHE_KIND, CACHE_VERSION, {}, arrays, compress=False, private=True)
     return arrays
 
 
@@ -145,6 +173,11 @@ def _track(recording: Recording) -> dict[str, np.ndarray]:
             row = {name: getattr(face, name) for name in STORED_FIELDS}
             row["descriptor"] = face.descriptor.astype(np.float16)
             row["labels"], row["turn"] = example.labels.astype(np.float32), np.float32(turn_of(face))
+            row["tolerance"] = np.zeros(len(CHANNELS), np.float32)
+            if example.labels.ndim == 2:
+                low, high = row["labels"]
+                row["labels"], row["tolerance"] = (low + high) / 2, np.nan_to_num((high - low) / 2)
+            row["true_gaze"] = np.full(3, example.truth.gaze if example.truth else np.nan, np.float32)
             row["in_view"] = np.full(len(REGIONS), np.nan if example.in_view is None else example.in_view, np.float32)
             row["true_pixels"] = (example.truth.pixels if example.truth else face.pixels).astype(np.float32)
             rows.append(row)

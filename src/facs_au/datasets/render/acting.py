@@ -7,7 +7,7 @@ import numpy as np
 
 from facs_au.aus import EYES_CLOSED, SIDED_AUS
 from facs_au.common.rigid import angles_of, rotation
-from facs_au.datasets.render.avatar import Expression
+from facs_au.datasets.render.avatar import LIP_SUCK, MOTIONS, Expression
 from facs_au.datasets.render.rig import JAW
 from facs_au.datasets.render.scene import KINECT, Scene
 from facs_au.datasets.render.shading import Light
@@ -36,10 +36,12 @@ LOWER = [
     *((au,) for au in (11, 14, 18, 18, 22, 23, 24, 28, 28)),  # again, as they are in few groups
     *((12, JAW), (15, 17), (17, 24), (17, 23), (10, 16), (16, 20), (22, JAW), (14, 17), (9, 10), (11, 15), (20, JAW)),
     *((12, 17), (12, 24), (12, 16, JAW), (14, 24), (15, 20), (9, 17), (10, 17)),
+    *((20,), (20,), (16, 20), (15, 16, 20), (15, 17), (15,), (9,), (9, 10, 16), (24,), (17, 18)),
 ]
 EMOTIONS = [
     *((6, 12), (6, 7, 12, JAW), (6, 10, 12), (1, 2, 5, JAW), (1, 2, 5, JAW), (1, 2, 4, 5, 20, JAW), (1, 4, 15, 17)),
     *((4, 5, 7, 23), (4, 7, 17, 24), (4, 7, 10, 16), (4, 6, 7, 9, 10), (4, 6, 7, 43), (4, 43, JAW)),
+    *((4, 6, 7, 9, 43), (6, 7, 43), (4, 6, 7, 9, 10, 20, 43), (4, 6, 7, 17, 24, 43), (4, 7, 9), (4, 15, 17)),
 ]
 # How often one AU brings another along, as they do on real faces.
 COMPANIONS = {
@@ -48,7 +50,9 @@ COMPANIONS = {
 }  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
 RESTING_SHARE = 0.14
-LOPSIDED_SHARE = 0.25  # of the AUs that come per side
+LOPSIDED_SHARE = 0.2  # of the expressions; most of their AUs are then stronger on one and the same side
+MOVEMENT_SHARE = 0.08  # of the expressions are of the cheeks, or of the jaw or mouth to one side
+LOOKING_DOWN_SHARE = 0.1
 DRIFTING, DRIFT = (1, 2, 4, 7, 12, 14, 15, 17, 18, 20, 23, 24), (0.02, 0.06)
 LEADING_EYES_SHARE = 0.3
 PROP_SHARES = {"hair": 0.6, "glasses": 0.2, "fringe": 0.1, "sunglasses": 0.025, "mask": 0.02, "hand": 0.07, "bar": 0.02}
@@ -67,8 +71,10 @@ def drifted(expression: Expression, scene: Scene, restless: float, rng: np.rando
     across, up = expression.gaze
     if rng.random() < LEADING_EYES_SHARE and 5 not in expression.weights:
         up = np.clip(-scene.angles[0] * rng.uniform(0.3, 1.3), -0.45, 0.35)
+    if rng.random() < LOOKING_DOWN_SHARE and not expression.weights.keys() & {5, EYES_CLOSED}:
+        up = rng.uniform(-0.7, -0.35)
     drift = rng.normal(0, np.interp(restless, (0, 1), DRIFT), len(DRIFTING))
-    lids_cm = up * rng.uniform(0, 0.6 if up > 0 else 0.3) + rng.normal(0, 0.06 * restless)
+    lids_cm = up * rng.uniform(0, 0.6 if up > 0 else 0.5) + rng.normal(0, 0.06 * restless)
     return replace(expression, gaze=(across, up), drift=dict(zip(DRIFTING, drift, strict=True)), lids_cm=lids_cm)
 
 
@@ -81,24 +87,29 @@ def random_expression(rng: np.random.Generator) -> Expression:
     if kind < RESTING_SHARE:
         return expression
     upper = pick(UPPER) if rng.random() < 0.55 else ()
-    if kind < 0.24:
+    if kind > 1 - MOVEMENT_SHARE:
+        name = str(rng.choice(["cheek_puff", "jaw_forward", *2 * ["jaw_sideways", "mouth_sideways"]]))
+        setattr(expression, name, rng.uniform(0.2, 1.05) * (rng.choice([-1, 1]) if "sideways" in name else 1))
+        expression.seal = float(name == "cheek_puff" or rng.random() < 0.4)
+        groups = [upper, (JAW,) if not expression.seal and rng.random() < 0.25 else ()]
+    elif kind < 0.22:
         expression.own_smile = rng.uniform(0.3, 1.15)
         expression.seal = float(rng.random() < 0.15)
         groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
-    elif kind < 0.29:
+    elif kind < 0.25:
         groups = [upper if rng.random() < 0.5 else (), (12,)]
         expression.lips_cm, expression.weights[JAW] = rng.uniform(0, 0.45), rng.uniform(0, 0.4)
-    elif kind < 0.41:
+    elif kind < 0.39:
         groups = [pick(EMOTIONS)]
-    elif kind < 0.48:
+    elif kind < 0.44:
         groups = [pick(UPPER)]
     else:
         groups = [upper, pick(LOWER)]
     for group in groups:
-        level = rng.uniform(0.12, 1)
+        level = rng.uniform(0.12, 1.1)
         for au in group:
             if len(group) < 3 or rng.random() < 0.85:
-                expression.weights[au] = min(level * (rng.uniform(0.6, 1.3) if len(group) > 1 else 1), 1)
+                expression.weights[au] = min(level * (rng.uniform(0.6, 1.3) if len(group) > 1 else 1), 1.15)
     return _made_natural(expression, rng)
 
 
@@ -110,21 +121,27 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
     if expression.own_smile and 7 not in weights and rng.random() < 0.4:
         weights[7] = expression.own_smile * rng.uniform(0.1, 0.4)
     expression.jaw = weights.pop(JAW, 0) ** 1.4 * (0.55 if 12 in weights or expression.own_smile else 1.05)
-    expression.tongue, expression.jaw_sideways = rng.random() ** 2, rng.normal(0, 0.08) * bool(weights)
-    expression.mouth_sideways = rng.normal(0, 0.12) * (bool(weights) and rng.random() < 0.25)
+    expression.tongue = rng.random() ** 2
+    if LIP_SUCK in weights and rng.random() < 0.5:
+        expression.rolled_lips = tuple(rng.permutation([1, rng.uniform(-0.3, 0.5)]).clip(0))
     if EYES_CLOSED in weights:
         weights[EYES_CLOSED] = min(1.5 * weights[EYES_CLOSED], 1)
-        if 7 in weights:  # which nobody can see on shut eyes
+        if 7 in weights and 6 in weights:  # squeezed shut
+            weights[EYES_CLOSED] = min(2 * weights[EYES_CLOSED], 1)
+        elif 7 in weights:  # which nobody can see on eyes that are shut lightly
             weights[7] *= 1 - weights[EYES_CLOSED]
     if 5 in weights:
         expression.gaze = expression.gaze[0], expression.gaze[1] / 2
+    lopsided, weaker_side = rng.random() < LOPSIDED_SHARE, rng.permutation(2)
     for au in weights:
-        if au in SIDED_AUS and rng.random() < LOPSIDED_SHARE:
-            expression.sides[au] = tuple(rng.permutation([1, rng.uniform(-0.4, 0.6)]).clip(0))
+        if au in SIDED_AUS and lopsided and rng.random() < 0.8:
+            expression.sides[au] = tuple(np.where(weaker_side, max(rng.uniform(-0.4, 0.6), 0), 1))
         elif au != EYES_CLOSED and rng.random() < 0.3:
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))
     if SEALING & weights.keys():
         expression.seal = 1.0
+    elif 20 in weights and rng.random() < 0.4:  # a grimace, which bares the teeth
+        expression.lips_cm = rng.uniform(0.2, 0.8)
     elif not expression.lips_cm:
         often_shut = weights.keys() & {12, 14, 15, 18, 9, 11, 20} and expression.jaw < 0.15
         if (often_shut and rng.random() < 0.55) or (0 < expression.jaw < 0.25 and rng.random() < 0.1):
@@ -206,7 +223,8 @@ def blend(first: Expression, second: Expression, share: float) -> Expression:
         return np.add(a, share * np.subtract(b, a))
 
     mixed = Expression(gaze=tuple(between(first.gaze, second.gaze)))
-    for name in ("jaw", "lips_cm", "seal", "own_smile", "tongue", "jaw_sideways", "mouth_sideways"):
+    mixed.rolled_lips = tuple(between(first.rolled_lips, second.rolled_lips))
+    for name in (*MOTIONS, "lips_cm", "seal", "own_smile"):
         setattr(mixed, name, float(between(getattr(first, name), getattr(second, name))))
     for au in sorted(first.weights.keys() | second.weights.keys()):
         ends = [tuple(each.weights.get(au, 0) * np.array(each.sides.get(au, (1, 1)))) for each in (first, second)]

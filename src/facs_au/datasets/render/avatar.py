@@ -11,6 +11,8 @@ from facs_au.datasets.render.skin import FURROWS
 
 LIP_GAP_CM = (0.04, 0.15, 0.35, 0.8, 1.4, 2.2)  # AU25 from 0 to E
 JAW_DROP_AT_E, MOUTH_STRETCH = 0.5, (0.5, 1.05)  # weights of the rig's jawOpen: AU26 at E; AU27 at 0 and E
+LIP_SUCK = 28
+MOTIONS = ("jaw", "jaw_sideways", "mouth_sideways", "jaw_forward", "cheek_puff", "tongue")  # fields of `Expression`
 
 
 @dataclass
@@ -25,8 +27,11 @@ class Expression:
     own_smile: float = 0.0  # how much of the smile in the person's portrait
     gaze: tuple[float, float] = (0.0, 0.0)  # radians in the head, to the person's left and up
     tongue: float = 0.0
-    jaw_sideways: float = 0.0
+    jaw_sideways: float = 0.0  # to the left
     mouth_sideways: float = 0.0
+    jaw_forward: float = 0.0
+    cheek_puff: float = 0.0
+    rolled_lips: tuple[float, float] = (1.0, 1.0)  # factors of AU28 for the upper and the lower lip
     drift: dict[int, float] = field(default_factory=dict)  # traces of AUs or their opposites, which no label shows
     lids_cm: float = 0.0  # opening on top of what the gaze gives, which no label shows either
 
@@ -68,14 +73,15 @@ class Avatar:
                 vertices[:] += shape * np.float32(right)
 
         for au, (right, left) in sides.items():
-            move(self.shapes[au], right, left)
+            shape = self.shapes[au]
+            if au == LIP_SUCK:
+                shape = shape * np.interp(self.motions["lower_lip"], (0, 1), expression.rolled_lips).astype(np.float32)
+            move(shape, right, left)
         for au, weight in expression.drift.items():
             move(self.shapes[au], weight)
         move(self.motions["smile"], expression.own_smile)
-        move(self.motions["jaw"], expression.jaw)
-        move(self.motions["jaw_sideways"], expression.jaw_sideways)
-        move(self.motions["mouth_sideways"], expression.mouth_sideways)
-        move(self.motions["tongue"], expression.tongue)
+        for name in MOTIONS:
+            move(self.motions[name], getattr(expression, name))
         move(self.motions["look_up" if expression.gaze[1] > 0 else "look_down"], abs(expression.gaze[1]))
         move(self.motions["blink"], *(expression.lids_cm / lid_gaps(self.motions["blink"][marks])))
         # Lips and lids may meet, but not pass through each other.
@@ -84,7 +90,7 @@ class Avatar:
         move(self.motions["lips"], max(wanted - gap, -1.0))
         gap = lip_gap(vertices[marks] - self.rest[marks])
         opening = lid_gaps(vertices[marks])
-        still_open = np.maximum(opening, 0.38 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
+        still_open = np.maximum(opening, 0.3 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
         move(self.shapes[7], *(self.lower_lid_rise * closure))
         move(
             self.motions["blink"], *((still_open - lid_gaps(vertices[marks])) / lid_gaps(self.motions["blink"][marks]))
@@ -101,16 +107,28 @@ class Avatar:
         squint = np.minimum(np.maximum(sides[6], expression.own_smile), 1) * (1 - closure)
         layers = np.c_[smile, squint, closure**1.5, self.furrow_depths[0] + self.furrow_depths[1] * furrowing.T]
         teeth = 0.0 if self.teeth is None else float(np.interp(jaw - 0.15 * sides[12].max(), (0.1, 0.22), (1, 0)))
-        return Posed(vertices, _labels(sides, closure, gap, jaw), layers.astype(np.float32), expression.gaze, teeth)
+        jaw *= 1 - teeth * min(smile.max(), 1)  # a photographed grin has its teeth together, which is no AU26
+        labels = _labels(expression, sides, closure, gap, jaw)
+        return Posed(vertices, labels, layers.astype(np.float32), expression.gaze, teeth)
 
 
-def _labels(sides: dict[int, np.ndarray], closure: np.ndarray, gap_cm: float, jaw: float) -> np.ndarray:
+def _labels(
+    expression: Expression, sides: dict[int, np.ndarray], closure: np.ndarray, gap_cm: float, jaw: float
+) -> np.ndarray:
     weights = {str(au): weight.max() for au, weight in sides.items()}
     weights |= {
         "25": np.interp(gap_cm, LIP_GAP_CM, np.linspace(0, 1, 6)),
         "26": jaw / JAW_DROP_AT_E,
         "27": np.interp(jaw, MOUTH_STRETCH, (0, 1)),
         str(EYES_CLOSED): closure.mean(),
+        "cheek_puff": expression.cheek_puff,
+        "jaw_forward": expression.jaw_forward,
+        "jaw_left": expression.jaw_sideways,
+        "jaw_right": -expression.jaw_sideways,
+        "mouth_left": expression.mouth_sideways,
+        "mouth_right": -expression.mouth_sideways,
+        "upper_lip_roll": sides[LIP_SUCK].max() * expression.rolled_lips[0],
+        "lower_lip_roll": sides[LIP_SUCK].max() * expression.rolled_lips[1],
     }
     for au in SIDED_AUS:
         weights[f"R{au}"], weights[f"L{au}"] = closure if au == EYES_CLOSED else sides[au]

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facs_au.aus import CHANNEL_AUS, MAX_INTENSITY, REGIONS
+from facs_au.aus import CHANNELS, MAX_INTENSITY, REGIONS, au_of
 from facs_au.datasets.labelled import Example
 from facs_au.datasets.render.portraits import Portrait, read_photo
 from facs_au.frame import Frame
@@ -17,7 +17,7 @@ MAY_COME_WITH_A_SMILE = {6, 7, 10, 11, 14, 16, 20, 25, 26}  # and so are not lab
 
 def rephotographed(folder: Path, portrait: Portrait, frames: int, rng: np.random.Generator) -> Iterator[Example]:
     """The neutral and the smiling photo in turn, each time at another size and tilt."""
-    aus = np.array(CHANNEL_AUS)
+    aus = np.array([au_of(channel) or 0 for channel in CHANNELS])
     smile = np.where(aus == 12, MAX_INTENSITY * min(portrait.smile_weights[12], 1), 0)
     labels = np.zeros(len(aus)), np.where(np.isin(aus, list(MAY_COME_WITH_A_SMILE)), np.nan, smile)
     photos = [read_photo(folder / f"{portrait.name}_{kind}.jpg") for kind in ("neutral", "smile")]

@@ -1,7 +1,7 @@
 """Fit the rig to a person's neutral and smiling portraits, and unwrap the photos into its texture."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +26,7 @@ STEADY = np.r_[0, 1, 15, 16, 27:31, 36, 39, 42, 45]  # in a smile
 TRUST = np.r_[np.full(17, 0.4), np.full(10, 0.3), np.ones(41)]
 TEETH_SIZE = 16, 48
 IDENTITY_STIFFNESS = 0.05
+FRONTAL_DEGREES = 16  # a photograph that is turned farther shows too little of one cheek
 FAINTEST_SMILE = 0.18  # everyone was asked to smile, so a portrait's AU12 weighs this where the fit finds nothing
 # What a smile is explained with. No landmark lies on the cheek, so AU6 is inferred from the lids and the lip corners.
 SMILE_PARTS = ({12: 1, 6: 0.35}, {7: 0.7, 6: 0.8}, {10: 1}, {JAW: 1}, {LIPS: 1})
@@ -147,58 +148,76 @@ def _fill(colour: np.ndarray, trust: np.ndarray) -> np.ndarray:
     return around + trust[..., None] * (colour - around)
 
 
-def fit_portraits(rig: Rig, folder: Path, aus: dict[int, np.ndarray]) -> list[Portrait]:
-    """Every `<name>_neutral.jpg` of a folder, with its `<name>_smile.jpg`. aus: the shapes to explain smiles with."""
-    names = sorted(path.name.removesuffix("_neutral.jpg") for path in folder.glob("*_neutral.jpg"))
-    if not names:
-        raise InputError(f"{folder} holds no portraits named like 001_neutral.jpg and 001_smile.jpg")
-    table = folder.parent / "people.csv"
-    rows = csv.DictReader(table.read_text("utf-8-sig").splitlines() if table.is_file() else [])
-    traits = {row["face_id"]: row for row in rows}
-    photos = [_Photo(folder / f"{name}_neutral.jpg") for name in names]
-    # Along the jaw, brows and nose, the mesh's points lie elsewhere than the rig's; the average portrait says where.
-    marks = rig.neutral[rig.landmarks]
-    habit = np.mean([photo.align(marks, FEATURES) for photo in photos], axis=0) - marks
-    habit[FEATURES, :2] = 0
-    return [
-        _fit(rig, habit, aus, name, traits.get(name, {}), photo, _Photo(folder / f"{name}_smile.jpg"))
-        for name, photo in zip(names, photos, strict=True)
-    ]
+class PortraitFitter:
+    """Fits every `<name>_neutral.jpg` of a folder, with its `<name>_smile.jpg`. aus: the shapes that explain smiles."""
 
+    def __init__(self, rig: Rig, folder: Path, aus: dict[int, np.ndarray]) -> None:
+        names = sorted(path.name.removesuffix("_neutral.jpg") for path in folder.glob("*_neutral.jpg"))
+        if not names:
+            raise InputError(f"{folder} holds no portraits named like 001_neutral.jpg and 001_smile.jpg")
+        table = folder.parent / "people.csv"
+        rows = csv.DictReader(table.read_text("utf-8-sig").splitlines() if table.is_file() else [])
+        traits = {row["face_id"]: row for row in rows}
+        photos = [_Photo(folder / f"{name}_neutral.jpg") for name in names]
+        # Along the jaw, brows and nose, the mesh's points lie elsewhere than the rig's; the average says where.
+        marks = rig.neutral[rig.landmarks]
+        self._rig, self._bias = rig, np.mean([photo.align(marks, FEATURES) for photo in photos], axis=0) - marks
+        self._bias[FEATURES, :2] = 0
+        self._smile_shapes = np.array([sum(share * aus[au] for au, share in part.items()) for part in SMILE_PARTS])
+        self.portraits = [
+            self._with_smile(name, traits.get(name, {}), photo, _Photo(folder / f"{name}_smile.jpg"))
+            for name, photo in zip(names, photos, strict=True)
+        ]
 
-def _fit(
-    rig: Rig,
-    habit: np.ndarray,
-    aus: dict[int, np.ndarray],
-    name: str,
-    traits: dict[str, str],
-    neutral: _Photo,
-    smiling: _Photo,
-) -> Portrait:
-    start, modes = rig.neutral[rig.landmarks] + habit, rig.identity[:, rig.landmarks]
-    seam = (neutral.points[UPPER_LIP] + neutral.points[LOWER_LIP]) / 2
-    half_gap = (0, lip_gap(rig.neutral[rig.landmarks]) * neutral.scale / 2, 0)
-    neutral.points[UPPER_LIP], neutral.points[LOWER_LIP] = seam + half_gap, seam - half_gap
-    neutral.align(start, np.arange(68))
-    rest = rig.neutral + np.tensordot(neutral.solve(start, modes, IDENTITY_STIFFNESS, (-2.5, 2.5)), rig.identity, 1)
-    rest = rest + neutral.remainder(rig, rest, rest[rig.landmarks] + habit)
+    def photograph(self, path: Path, donor: Portrait) -> Portrait | None:
+        """A neutral photograph with another's smile. None unless it shows a frontal face."""
+        try:
+            photo = _Photo(path)
+        except InputError:
+            return None
+        photo.align(self._rig.neutral[self._rig.landmarks] + self._bias, np.arange(68))
+        if photo.turn[2, 2] < np.cos(np.radians(FRONTAL_DEGREES)):
+            return None
+        rest = self._rest(photo)
+        texture, folds = photo.unwrap(self._rig, rest), (donor.smile_texture + 0.05) / (donor.texture + 0.05)
+        return replace(
+            donor,
+            name=path.name,
+            traits={},
+            offsets=(rest - self._rig.neutral).astype(np.float32),
+            texture=texture,
+            iris=photo.iris(),
+            smile_texture=texture * folds.clip(0, 1.6),
+        )
 
-    # The smile is measured from the neutral photo's own points, so that what the fit missed is not taken for it.
-    marks = (neutral.points - neutral.shift) @ neutral.turn / neutral.scale
-    shapes = np.array([sum(share * aus[au] for au, share in part.items()) for part in SMILE_PARTS])
-    smiling.align(marks, STEADY)
-    amounts = smiling.solve(marks, shapes[:, rig.landmarks], 0.25, (0, 1.2))
-    smile = np.tensordot(amounts, shapes, 1)
-    smile += smiling.remainder(rig, rest + smile, marks + smile[rig.landmarks])
-    fitted = {au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, JAW)}
-    return Portrait(
-        name=name,
-        traits=traits,
-        offsets=(rest - rig.neutral).astype(np.float32),
-        texture=neutral.unwrap(rig, rest),
-        iris=neutral.iris(),
-        teeth=smiling.between_lips() if lip_gap(smiling.points) > 0.45 * smiling.scale else None,
-        smile_texture=smiling.unwrap(rig, rest + smile),
-        smile_weights=fitted | {12: FAINTEST_SMILE + (1 - FAINTEST_SMILE) * fitted[12]},
-        smile_offsets=smile.astype(np.float32),
-    )
+    def _rest(self, photo: _Photo) -> np.ndarray:
+        """(V, 3) the rig in the shape of a neutral photo, on which it is then placed."""
+        rig = self._rig
+        start, modes = rig.neutral[rig.landmarks] + self._bias, rig.identity[:, rig.landmarks]
+        seam = (photo.points[UPPER_LIP] + photo.points[LOWER_LIP]) / 2
+        half_gap = (0, lip_gap(rig.neutral[rig.landmarks]) * photo.scale / 2, 0)
+        photo.points[UPPER_LIP], photo.points[LOWER_LIP] = seam + half_gap, seam - half_gap
+        photo.align(start, np.arange(68))
+        rest = rig.neutral + np.tensordot(photo.solve(start, modes, IDENTITY_STIFFNESS, (-2.5, 2.5)), rig.identity, 1)
+        return rest + photo.remainder(rig, rest, rest[rig.landmarks] + self._bias)
+
+    def _with_smile(self, name: str, traits: dict[str, str], neutral: _Photo, smiling: _Photo) -> Portrait:
+        rig, rest = self._rig, self._rest(neutral)
+        # The smile is measured from the neutral photo's own points, so that what the fit missed is not taken for it.
+        marks = (neutral.points - neutral.shift) @ neutral.turn / neutral.scale
+        smiling.align(marks, STEADY)
+        amounts = smiling.solve(marks, self._smile_shapes[:, rig.landmarks], 0.25, (0, 1.2))
+        smile = np.tensordot(amounts, self._smile_shapes, 1)
+        smile += smiling.remainder(rig, rest + smile, marks + smile[rig.landmarks])
+        fitted = {au: float(amounts @ [part.get(au, 0) for part in SMILE_PARTS]) for au in (6, 7, 10, 12, JAW)}
+        return Portrait(
+            name=name,
+            traits=traits,
+            offsets=(rest - rig.neutral).astype(np.float32),
+            texture=neutral.unwrap(rig, rest),
+            iris=neutral.iris(),
+            teeth=smiling.between_lips() if lip_gap(smiling.points) > 0.45 * smiling.scale else None,
+            smile_texture=smiling.unwrap(rig, rest + smile),
+            smile_weights=fitted | {12: FAINTEST_SMILE + (1 - FAINTEST_SMILE) * fitted[12]},
+            smile_offsets=smile.astype(np.float32),
+        )

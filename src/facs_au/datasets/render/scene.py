@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facs_au.aus import REGIONS
+from facs_au.aus import CHANNELS, REGIONS, region_of
 from facs_au.common.rigid import rotation
 from facs_au.datasets.labelled import Example, Truth
 from facs_au.datasets.render.avatar import Avatar, Expression
@@ -14,13 +14,13 @@ from facs_au.datasets.render.raster import rasterise
 from facs_au.datasets.render.rig import TO_HEAD_FRAME
 from facs_au.datasets.render.shading import Light, shade
 from facs_au.datasets.render.skin import smooth_noise
-from facs_au.features.reader import CHANNEL_REGIONS
 from facs_au.frame import Camera, Frame
 
 KINECT = Camera(525.0, 525.0, 319.5, 239.5)
 DRAWN_PER_CM = 6.5  # a smaller face is drawn at this many pixels per centimetre and shrunk, as a lens would blur it
 WALL_BEHIND_M = 0.8
 DEPTH_BLUR_PIXELS, DEPTH_OFFSET_PIXELS = (0.7, 2.2), 0.6
+_CHANNEL_REGIONS = [region_of(channel) for channel in CHANNELS]
 _REGION_POINTS = {"brows": np.r_[17:27], "eyes": np.r_[36:48], "mouth": np.r_[48:68]}
 
 
@@ -86,7 +86,7 @@ def render(avatar: Avatar, expression: Expression, scene: Scene, rng: np.random.
     truth = Truth(
         pixels, np.array(scene.position_m), np.array(scene.angles), turn @ (x, -y, -np.sqrt(1 - x * x - y * y))
     )
-    labels = np.where(in_view[CHANNEL_REGIONS] > 0.5, posed.labels, np.nan)
+    labels = np.where(in_view[_CHANNEL_REGIONS] > 0.5, posed.labels, np.nan)
     return Example(Frame(_photograph(image, scene, rng), stamp, measured, camera), labels, in_view, truth)
 
 

@@ -90,6 +90,7 @@ def muscle_sculpt(rig: Rig, rng: np.random.Generator | None = None) -> Sculpt:
     spot, pull, upper, lower = clay.spot, clay.pull, 1 - clay.lower, clay.lower
     brow = clay.off_lids * ramp(clay.y, 3.2, 5.2)
     lips, to_seam = spot(0, -3.4, 2.6, 1.5), (-3.35 - clay.y).clip(-1, 1)
+    pout = rng.random() ** 2 if rng else 0  # the lower lip turns outwards
     below_eyes = ramp(clay.y, 3.9, 3.0)
     return {
         1: pull(spot(1.3, 6.2, 2.3, 2.8) * brow, -0.1, 0.85, 0),
@@ -104,9 +105,9 @@ def muscle_sculpt(rig: Rig, rng: np.random.Generator | None = None) -> Sculpt:
         14: pull(spot(2.7, -3.5, 1.3, 1.3), 0.6, 0.1, -0.95),
         15: pull(spot(2.6, -3.9, 1.4, 1.8), 0.12, -0.7, -0.1),
         16: pull(spot(0.6, -4.3, 1.9, 1.5) * lower, 0.2, -0.8, 0.15),
-        17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.65, 0.45),
+        17: pull(spot(0, -5.3, 2.2, 2.3), 0, 0.65, 0.45) + pull(lips * lower, 0, -0.25 * pout, 0.7 * pout),
         18: pull(spot(0, -3.4, 3.3, 1.9), -0.42 * abs(clay.x), -0.1 * to_seam, 0.3) + pull(lips, 0, 0, 0.5),
-        20: pull(spot(2.8, -3.9, 2.0, 2.0), 0.85, -0.25, -0.5) + pull(lips, 0, 0.2 * to_seam, -0.1),
+        20: pull(spot(2.8, -4.1, 2.1, 2.1), 0.95, -0.35, -0.5) + pull(lips, 0, 0.2 * to_seam, -0.1),
         22: pull(spot(0, -3.4, 3.3, 1.9), -0.22 * abs(clay.x), 0, 0.2) + pull(lips, 0, 0.3 - 0.7 * lower, 0.6),
         23: pull(lips, -0.36 * abs(clay.x), 0.68 * to_seam, 0.05),
         24: pull(lips, 0.05 * abs(clay.x), 0.8 * to_seam, -0.2),
@@ -131,6 +132,11 @@ def lips_apart(rig: Rig) -> np.ndarray:
     clay = _Clay(rig)
     shape = clay.pull(clay.spot(0, -3.4, 2.0, 1.7), 0, 0.3 - clay.lower, 0)
     return shape / lip_gap(shape[rig.landmarks])
+
+
+def lower_lip(rig: Rig) -> np.ndarray:
+    """(V, 1): 1 on the lower lip and the jaw, 0 on the upper lip."""
+    return _Clay(rig).lower[:, None]
 
 
 def tongue_up(rig: Rig) -> np.ndarray:

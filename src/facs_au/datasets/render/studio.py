@@ -6,7 +6,7 @@ import numpy as np
 
 from facs_au.datasets.render import sculpts
 from facs_au.datasets.render.avatar import Avatar
-from facs_au.datasets.render.portraits import Portrait, fit_portraits
+from facs_au.datasets.render.portraits import Portrait, PortraitFitter
 from facs_au.datasets.render.raster import ramp
 from facs_au.datasets.render.rig import JAW, LIPS, Rig, Surface, lid_gaps, lip_gap, read_rig
 from facs_au.datasets.render.skin import FURROWS, SHALLOWEST, Painter
@@ -48,6 +48,9 @@ class Studio:
             "jaw": rig.shapes["jawOpen"],
             "jaw_sideways": rig.shapes["jawLeft"],
             "mouth_sideways": (rig.shapes["mouthLeft"] - rig.shapes["mouthRight"]) / 2,
+            "jaw_forward": rig.shapes["jawForward"],
+            "cheek_puff": rig.both("cheekPuff"),
+            "lower_lip": sculpts.lower_lip(rig),
             "lips": sculpts.lips_apart(rig),
             "tongue": sculpts.tongue_up(rig),
             "blink": rig.both("eyeBlink") * rig.skin[:, None],
@@ -56,7 +59,8 @@ class Studio:
             # The lids close in a straight line, which would cut through the eyeballs.
             "eyeballs_back": rig.on(Surface.EYE)[:, None] * np.array([0, 0, -0.5], np.float32),
         }
-        self.portraits = fit_portraits(rig, portraits, {**ict, JAW: self._motions["jaw"], LIPS: self._motions["lips"]})
+        self.fitter = PortraitFitter(rig, portraits, {**ict, JAW: self._motions["jaw"], LIPS: self._motions["lips"]})
+        self.portraits = self.fitter.portraits
 
     def likeness(self, portraits: list[Portrait], rng: np.random.Generator) -> Avatar:
         """One person as photographed, or the average of several."""

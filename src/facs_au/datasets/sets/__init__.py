@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from facs_au.datasets.labelled import Recording
+from facs_au.datasets.real import holds_photo_labels
+from facs_au.datasets.real_sets import load_photographs, load_real
 from facs_au.datasets.rendered import load_rendered
 from facs_au.datasets.sets import bosphorus, ckplus, disfa, gemep, manifest, semaine
 from facs_au.datasets.sets.folders import matching
@@ -16,6 +18,7 @@ _LAYOUTS: dict[str, Callable[[Path], list[Recording]]] = {
     "ActionUnit_Labels": disfa.load,
     "SEMAINE-Sessions": semaine.load,
     "train_001": gemep.load,
+    "wild": load_real,
     "manifest.csv": lambda folder: manifest.load(matching(folder, "manifest.csv")[0]),
 }
 
@@ -29,7 +32,7 @@ def load_sets(paths: Sequence[Path]) -> list[Recording]:
 def load_set(path: Path) -> list[Recording]:
     """A manifest, what `facs-au synth` wrote, or the folder of CK+, Bosphorus, DISFA, SEMAINE or GEMEP-FERA."""
     if not path.is_dir():
-        return manifest.load(path)
+        return load_photographs(path) if holds_photo_labels(path) else manifest.load(path)
     if any(path.glob("*/person.json")):
         return load_rendered(path)
     for mark, load in _LAYOUTS.items():

@@ -19,8 +19,7 @@ from facs_au.datasets.render.studio import Studio
 from facs_au.errors import InputError
 from facs_au.features.distances import variation_rates
 from facs_au.frame import Camera
-from facs_au.training.features import CALIBRATION_TURN
-from facs_au.training.samples import AT_REST_BELOW, Samples
+from facs_au.training.samples import AT_REST_BELOW, CALIBRATION_TURN, Samples
 
 FOLDS = 5
 APEX_WEIGHTS = (0.7, 1.0)  # of an expression's strongest movement, where 1 is grade E

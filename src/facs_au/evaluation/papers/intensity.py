@@ -15,8 +15,8 @@ from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
 from facs_au.evaluation.agreement import intensity_figures
 from facs_au.evaluation.papers.faces import FOLDS, FaceDistances, folds_by_person
-from facs_au.intensity.pca import principal_components
 from facs_au.intensity.rbf import RBFRegressor
+from facs_au.training.rbf.pca import principal_components
 
 SHOWN_FROM = 0.5  # what rounds to grade A
 MIN_SHOWN = 2 * FOLDS

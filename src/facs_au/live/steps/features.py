@@ -30,10 +30,10 @@ class FeaturesStep:
 
         kept = node.recall("neutral", list[NeutralProfile])  # empty after a reset, which `neutral` must not undo
         if kept:
-            self._extractor.load(kept[0])
+            self._extractor.neutral.load(kept[0])
         elif kept is None and options.neutral:
-            self._extractor.load(NeutralProfile.load(options.neutral))
-        self._kept = self._extractor.fixed
+            self._extractor.neutral.load(NeutralProfile.load(options.neutral))
+        self._kept = self._extractor.neutral.fixed
 
         node.report(lambda: {"calibration": " ".join(face.calibration.name.lower() for face in self._faces)})
         node.serve(SERVICE, SERVICE_TYPE, self._serve)
@@ -41,11 +41,11 @@ class FeaturesStep:
     def process(self, moment: Moment) -> None:
         with self._lock:
             moment[FEATURES] = self._faces = self._extractor.process(moment.stamp, moment[LANDMARKS])
-            if self._extractor.fixed is not self._kept:
+            if self._extractor.neutral.fixed is not self._kept:
                 self._note_change()
 
     def _note_change(self) -> None:
-        self._kept = self._extractor.fixed
+        self._kept = self._extractor.neutral.fixed
         self._node.keep("neutral", [self._kept] if self._kept else [])
         self._changes += 1
         self._lock.notify_all()
@@ -59,7 +59,7 @@ class FeaturesStep:
                 raise InputError(f"{action} needs the absolute path of a profile, not {path!r}")
             with self._lock:
                 done = self._act(action, path)
-                profile = self._extractor.profile() if path and action in (CAPTURE, FREEZE, SAVE) else None
+                profile = self._extractor.neutral.profile() if path and action in (CAPTURE, FREEZE, SAVE) else None
             if profile is not None:
                 profile.save(path)
                 done += f", saved to {path}"
@@ -73,13 +73,13 @@ class FeaturesStep:
         if action == SAVE:
             return "the neutral face"
         if action == FREEZE:
-            self._extractor.freeze()
+            self._extractor.neutral.freeze()
             done = "the neutral face is frozen"
         elif action == LOAD:
-            self._extractor.load(NeutralProfile.load(path))
+            self._extractor.neutral.load(NeutralProfile.load(path))
             done = f"the neutral face is loaded from {path}"
         else:
-            self._extractor.reset_neutral()
+            self._extractor.neutral.reset()
             done = "every neutral face is forgotten"
         self._note_change()
         return done
@@ -87,7 +87,7 @@ class FeaturesStep:
     def _capture(self) -> NeutralProfile:
         if not self._faces:
             raise InputError("there is no face in view")
-        self._extractor.capture()
+        self._extractor.neutral.capture()
         before = self._changes
         if not self._lock.wait_for(lambda: self._changes != before, CAPTURE_WAIT_S):
             raise InputError(

@@ -1,0 +1,145 @@
+"""Write a LiteRT graph from layers and arithmetic, and read its layers back.
+
+A model holds finished graphs, so running one needs none of this; training's export and the migrations do.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+
+from facs_au.common.runtime import pack
+
+
+class Weights(NamedTuple):
+    """One layer. With a `scale` per output the weight is in 8 bits, which runs three times as fast."""
+
+    weight: np.ndarray  # (out, in), or (out, height, width, in) for an unpadded convolution
+    bias: np.ndarray
+    scale: np.ndarray | None = None
+    stride: int = 0
+
+    def quantised(self) -> "Weights":
+        if self.weight.shape[-1] == 1:  # on one grey channel, 8 bits are no faster
+            return self
+        scale = abs(self.weight).reshape(len(self.weight), -1).max(1) / 127 + 1e-12
+        return self._replace(weight=np.rint(self.weight.T / scale).T.astype(np.int8), scale=scale)
+
+    def floats(self) -> np.ndarray:
+        return self.weight if self.scale is None else (self.weight.T * self.scale).T
+
+
+@dataclass(frozen=True)
+class Node:
+    """A tensor of a graph. Slices are along its last axis."""
+
+    graph: "Graph"
+    index: int
+    shape: tuple[int, ...]
+
+    def __add__(self, other: "Node | np.ndarray") -> "Node":
+        return self.combine("ADD", other)
+
+    def __sub__(self, other: "Node | np.ndarray") -> "Node":
+        return self.combine("SUB", other)
+
+    def __mul__(self, other: "Node | np.ndarray") -> "Node":
+        return self.combine("MUL", other)
+
+    def __getitem__(self, columns: slice) -> "Node":
+        start, stop, _ = columns.indices(self.shape[1])
+        shape = self.shape[0], stop - start
+        begin, size = (self.graph.constant(np.array(each, "<i4")) for each in ((0, start), shape))
+        return self.graph.operator("SLICE", [self, begin, size], shape)
+
+    def combine(self, kind: str, other: "Node | np.ndarray") -> "Node":
+        """Value by value. kind: the name of LiteRT's operator."""
+        other = other if isinstance(other, Node) else self.graph.constant(other.astype("<f4"))
+        return self.graph.operator(kind, [self, other], self.shape)
+
+    def relu(self) -> "Node":
+        return self.graph.operator("RELU", [self], self.shape)
+
+    def reshape(self, *shape: int) -> "Node":
+        return self.graph.operator("RESHAPE", [self, self.graph.constant(np.array(shape, "<i4"))], shape)
+
+    def layer(self, weights: Weights, name: str = "", *, relu: bool = False) -> "Node":
+        """A convolution if it has a stride. Under its name, `layers_in` finds it again."""
+        weight, bias, scale, stride = weights
+        stored = self.graph.constant(weight.astype("<f4" if scale is None else "i1"), name, scale)
+        kind, options, shape = "FULLY_CONNECTED", schema.FullyConnectedOptionsT(), [self.shape[0], len(weight)]
+        if stride:
+            kind, options = "CONV_2D", schema.Conv2DOptionsT()
+            options.padding, options.strideH, options.strideW = schema.Padding.VALID, stride, stride
+            shape[1:1] = [(self.shape[1] - weight.shape[1]) // stride + 1] * 2
+        options.fusedActivationFunction = schema.ActivationFunctionType.RELU if relu else 0
+        return self.graph.operator(kind, [self, stored, self.graph.constant(bias.astype("<f4"))], tuple(shape), options)
+
+
+def joined(*nodes: Node) -> Node:
+    options = schema.ConcatenationOptionsT()
+    options.axis = 1
+    shape = nodes[0].shape[0], sum(node.shape[1] for node in nodes)
+    return nodes[0].graph.operator("CONCATENATION", list(nodes), shape, options)
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._model, self._graph = schema.ModelT(), schema.SubGraphT()
+        self._model.version, self._model.subgraphs = 3, [self._graph]
+        self._model.buffers, self._model.operatorCodes = [schema.BufferT()], []
+        self._graph.tensors, self._graph.operators, self._graph.inputs = [], [], []
+
+    def input(self, *shape: int) -> Node:
+        node = self._tensor(shape)
+        self._graph.inputs.append(node.index)
+        return node
+
+    def finished(self, *outputs: Node) -> np.ndarray:
+        """The bytes of a .tflite file."""
+        self._graph.outputs = [node.index for node in outputs]
+        return np.frombuffer(pack(self._model), np.uint8)
+
+    def constant(self, values: np.ndarray, name: str = "", scale: np.ndarray | None = None) -> Node:
+        node, tensor = self._tensor(values.shape), self._graph.tensors[-1]
+        tensor.name, tensor.buffer = name, len(self._model.buffers)
+        tensor.type = getattr(schema.TensorType, values.dtype.name.upper())
+        self._model.buffers.append(schema.BufferT())
+        self._model.buffers[-1].data = values.ravel().view(np.uint8)
+        if scale is not None:
+            tensor.quantization = schema.QuantizationParametersT()
+            tensor.quantization.scale, tensor.quantization.zeroPoint = scale.astype("<f4"), np.zeros(len(scale), "<i8")
+        return node
+
+    def operator(self, kind: str, inputs: list[Node], shape: tuple[int, ...], options: Any = None) -> Node:
+        code, operator, output = schema.OperatorCodeT(), schema.OperatorT(), self._tensor(shape)
+        code.builtinCode = code.deprecatedBuiltinCode = getattr(schema.BuiltinOperator, kind)
+        operator.opcodeIndex = len(self._model.operatorCodes)
+        operator.inputs, operator.outputs = [node.index for node in inputs], [output.index]
+        if kind in ("ADD", "SUB", "MUL"):
+            options = getattr(schema, f"{kind.title()}OptionsT")()
+        if options:
+            operator.builtinOptions = options
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
+        self._model.operatorCodes.append(code)
+        self._graph.operators.append(operator)
+        return output
+
+    def _tensor(self, shape: tuple[int, ...]) -> Node:
+        self._graph.tensors.append(schema.TensorT())
+        self._graph.tensors[-1].shape = list(shape)
+        return Node(self, len(self._graph.tensors) - 1, shape)
+
+
+def layers_in(graph: np.ndarray) -> dict[str, Weights]:
+    """The layers that were given a name. A named constant of arithmetic counts as a layer's weight."""
+    model = schema.ModelT.InitFromPackedBuf(graph.tobytes(), 0)
+    tensors, layers = model.subgraphs[0].tensors, {}
+    for operator in model.subgraphs[0].operators:
+        if len(operator.inputs) > 1 and (stored := tensors[operator.inputs[1]]).name:
+            scale = stored.quantization.scale if stored.quantization else None
+            weight = model.buffers[stored.buffer].data.view("<f4" if scale is None else "i1").reshape(stored.shape)
+            bias = model.buffers[tensors[operator.inputs[-1]].buffer].data.view("<f4")
+            layers[stored.name.decode()] = Weights(weight, bias, scale, getattr(operator.builtinOptions, "strideH", 0))
+    return layers

@@ -1,0 +1,29 @@
+"""What a model says of itself."""
+
+import msgspec
+import numpy as np
+
+OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the bundled model for them
+Part = dict[str, np.ndarray]  # one stage's arrays
+
+
+class EncoderInfo(msgspec.Struct, frozen=True):
+    """The graph that reads one frame. `features/encoder.py` defines the names of its inputs and outputs."""
+
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()  # of its `activity`
+    crop_view: tuple[float, float, float] = (0, 0, 1)  # left, top and side of its `face`, as shares of the crop
+    regions: tuple[tuple[str, int], ...] = ()  # runs of its `appearance`, and the region that each describes
+    hidden_below: float = 0.1  # the probability of being in view under which a region is not measured
+    same_person: tuple[float, float] = (0.82, 0.5)  # the least cosine of one person's signatures: frontal, and turned
+
+
+class ModelInfo(msgspec.Struct, frozen=True):
+    channels: tuple[str, ...]  # the intensities: "12" is an AU, "L12" its left side, and a word is a movement
+    landmark_source: str
+    data: str  # what it was trained on, with credit
+    encoder: EncoderInfo = EncoderInfo()
+    thresholds: dict[int, float] = {}  # the cascade's AUs, in order, and the probability from which each is active
+    unmeasured: tuple[int, ...] = ()  # AUs that its landmarks do not show, which are always unknown
+    recipe: dict[str, str | float] = {}  # how it was trained, and from which model

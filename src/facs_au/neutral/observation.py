@@ -1,0 +1,48 @@
+"""What a model makes of one frame of a face."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facs_au.aus import REGIONS, region_of
+from facs_au.model.manifest import EncoderInfo
+
+POINT_REGIONS = np.full(68, REGIONS.index("mouth"))
+POINT_REGIONS[17:27], POINT_REGIONS[36:48] = REGIONS.index("brows"), REGIONS.index("eyes")
+
+
+class FaceState(NamedTuple):
+    """What changes with the expression. A neutral face is such a state, at rest."""
+
+    shape: np.ndarray  # (68, 3) metres in the head's frame, scaled to an average head
+    appearance: np.ndarray  # (n,) the network's embedding; empty if the model has none
+
+
+class Observation(NamedTuple):
+    state: FaceState
+    neutral_guess: FaceState  # stands in while the person has not been seen at rest
+    activity: np.ndarray  # rough intensities that need no neutral face, for `EncoderInfo.channels`
+    in_view: np.ndarray  # (len(REGIONS),) probabilities
+    confidence: np.ndarray  # (len(REGIONS),)
+    signature: np.ndarray | None  # unit vector, alike for one person
+    turn: float  # degrees from facing the camera
+
+
+def median_state(states: Sequence[FaceState]) -> FaceState:
+    return FaceState(*(np.median(part, axis=0) for part in zip(*states, strict=True)))
+
+
+class RegionMap:
+    """The region of the face that each of a model's values describes, as an index into `REGIONS`."""
+
+    def __init__(self, info: EncoderInfo) -> None:
+        self.names = info.channels
+        self.channels = np.array([region_of(name) for name in info.channels])
+        self.appearance = np.array([REGIONS.index(name) for name, count in info.regions for _ in range(count)], int)
+
+    def blend(self, first: FaceState, second: FaceState, shares: np.ndarray) -> FaceState:
+        """shares: (len(REGIONS),) of the second."""
+        shape = first.shape + shares[POINT_REGIONS, None] * (second.shape - first.shape)
+        shares = shares.astype(np.float32)[self.appearance]
+        return FaceState(shape, first.appearance + shares * (second.appearance - first.appearance))

@@ -1,0 +1,38 @@
+"""The thresholds of a model's manifest, chosen on people whom it has not learned from."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from facs_au.aus import STILL_AUS
+from facs_au.model.manifest import EncoderInfo
+from facs_au.training.features import Measured
+from facs_au.training.samples import Samples
+
+REAL_WEIGHT = 4  # of a real frame, beside a rendered one
+MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
+CANDIDATES = np.linspace(0.15, 0.6, 19)
+CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = 0.025, (0.1, 0.7)  # the share of frames in full view that may lose a region
+STRANGERS_ADMITTED = (0.002, 0.03)  # frontal and turned
+
+
+def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: Samples) -> dict[int, float]:
+    """Per AU, the probability that gives the best F1. Each case counts by a soft step, which steadies the choice."""
+    weights, thresholds = np.where(samples.rendered, 1, REAL_WEIGHT), {}
+    for au, given, truth in zip(STILL_AUS, probability.T, active.T, strict=True):
+        known = np.isfinite(given + truth)
+        called = np.clip(0.5 + (given[known] - CANDIDATES[:, None]) / 0.2, 0, 1) * weights[known]
+        f1 = called @ truth[known] / (called.sum(1) + weights[known] @ truth[known] + 1e-9)
+        thresholds[au] = round(float(CANDIDATES[f1.argmax()]), 3) if truth[known].sum() >= MIN_EXAMPLES else 0.5
+    return thresholds
+
+
+def encoder_thresholds(info: EncoderInfo, samples: Samples, measured: Measured) -> EncoderInfo:
+    """When a region is hidden, and when two signatures are one person's. Real faces decide, if there are any."""
+    clear = (samples.in_view == 1).all(1) & (samples.rendered == samples.rendered.all())
+    firsts = np.flatnonzero(clear)[np.unique(samples.person[clear], return_index=True)[1]]
+    if len(firsts) < MIN_EXAMPLES:
+        return info
+    hidden_below = np.clip(np.quantile(measured.in_view[clear].min(1), CLEAR_CALLED_HIDDEN), *HIDDEN_BOUNDS)
+    strangers = (measured.signatures[firsts] @ measured.signatures[firsts].T)[np.triu_indices(len(firsts), 1)]
+    frontal, turned = (round(float(np.quantile(strangers, 1 - share)), 3) for share in STRANGERS_ADMITTED)
+    return replace(info, hidden_below=round(float(hidden_below), 3), same_person=(frontal, turned))
