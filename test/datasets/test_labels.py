@@ -94,8 +94,9 @@ def for_recording(folder, title, names, recording="day2/Zoë.mp4"):
         ("session", ["Zoë", "Bo"], [1, 0, 0, 0]),
     ],
 )
-def test_of_a_file_for_several_recordings_only_this_ones_rows_count(tmp_path, title, names, grades):
+def test_of_a_file_for_several_recordings_only_this_ones_rows_count(tmp_path, caplog, title, names, grades):
     coding = for_recording(tmp_path, title, names)
+    assert "passing over the rows of" in caplog.text
     assert_array_equal(of(coding.intensity, 12), grades)
     assert_array_equal(of(coding.intensity, 6), [0, 0, 0, 0])
 

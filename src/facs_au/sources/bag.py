@@ -77,7 +77,8 @@ def _matches(bag: BagFile, topics: Topics) -> Iterator[tuple[Matched, float]]:
                 log.warning("skipped a message: %s", error)
                 continue
             if record.topic not in topics:
-                unit_m = message.data or unit_m
+                with suppress(ValueError):  # the SDK's ROS 2 bags hold options as text
+                    unit_m = float(message.data) or unit_m
                 continue
             stamp = stamp_of(message) or record.time_ns / 1e9  # some publishers leave the header empty
             if record.topic == topics.rgb:

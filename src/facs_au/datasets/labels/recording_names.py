@@ -33,6 +33,8 @@ def rows_of(recording: Path, table: Table, cells: dict[int, list[str]]) -> np.nd
             chosen = [name for name, own in likeness.items() if own == best]
             if len({PureWindowsPath(name).parent for name in chosen}) > 1:
                 raise InputError(f"{table.origin} has several recordings that could be {recording}: {_listed(chosen)}")
+            if others := [name for name in likeness if name not in chosen]:
+                log.warning("%s: for %s, passing over the rows of %s", table.origin, recording.name, _listed(others))
             return np.isin(each, chosen)
     for column, each in names.items():
         others = sorted(set(each) - {""})
@@ -64,4 +66,4 @@ def _likeness(name: str, recording: Path) -> tuple[int, bool]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(sorted(names)[:_LISTED]) + (", …" if len(names) > _LISTED else "")
+    return ", ".join(name or "no name" for name in sorted(names)[:_LISTED]) + (", …" if len(names) > _LISTED else "")
