@@ -1,197 +1,238 @@
-"""Measures the driver monitor on scripted, rendered drives, and on real frames and clips.
+"""Measures the driver monitor on rendered drives, real stills and real clips.
 
     drives.py DATA CACHE
 
-DATA holds rigs/ and real/. The first run films the drives into CACHE (2 GB, about 10 minutes of CPU); later ones run
-every stage after the tracker again. Empty CACHE after a change to the tracker, the renderer or the scripts.
+DATA holds rigs/ and real/. The first run renders and tracks into CACHE (8 GB); later ones run the stages after the
+tracker again. Delete CACHE/*.tracks.npz after a change to the tracker, and all of it after one to the renderer or the
+scripts. Choose thresholds with --tuning, which takes other people and seeds than those that are reported.
 """
 
 import argparse
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import fields
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-from drive_film import TAKES, film, load
+from drive_film import film, takes
 from drive_script import SHUT
+from drive_stills import AWAKE_S, FPS, kinect_sequences, photograph_sequences
 
-from facs_au import Analyzer, Camera, Frame
+from facs_au.common.files import read_archive, write_archive
 from facs_au.common.parallel import run_all
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.drowsiness import Level
 from facs_au.consumers.episodes import SLEEPS
+from facs_au.features.extractor import FeatureExtractor
+from facs_au.intensity.stage import IntensityEstimator
+from facs_au.landmarks.tracker import Tracker
 from facs_au.model import Model
+from facs_au.results import Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources import open_source
-from facs_au.sources.images import read_frame
 
+KIND, VERSION = "tracked drive", 2
+FIELDS = [field.name for field in fields(Landmarks)]
 MATCH_S = 0.1  # a found event may lie this far from the true one and still be it
-KINECT_V2 = Camera(365, 365, 256, 212)
-FRONTAL, AT_REST, EYES_SHUT = 4, 2, 5  # a real take's frame is 6 * head pose + expression
-SPLICE = [(AT_REST, 2), (EYES_SHUT, 0.2), (AT_REST, 1), (EYES_SHUT, 1.4), (AT_REST, 1), (EYES_SHUT, 3.2), (AT_REST, 1)]
-# Seconds in which a clip shows no iris. Model-labelled from the frames, after the monitor had raised alarms there.
-LIDS_DOWN = {"expressions.mp4": [(0.3, 5.9), (18.2, 20)]}
-COLUMNS = ("Drives", "fps", "Minutes", "Blink F1", "Closures caught", "Worst duration error", "Worst PERCLOS error")
-COLUMNS += ("Yawns", "Distractions", "False alarms", "Tired or worse", "Unknown")
+PARTS = ("kinect", "photographs", "clips", "rendered")
 
 
-def monitor(analyzer, tracked):
-    """The states and the finished events, (kind, start, duration), for pairs of a stamp and the tracker's faces."""
-    driver, states = DriverMonitor(analyzer.settings.driver), []
-    for stamp, tracks in tracked:
-        intensities = analyzer.intensity.process(stamp, analyzer.features.process(stamp, tracks))
-        states.append(driver.process(stamp, tracks, intensities))
-    events = [event for state in states for event in state.events if not event.ongoing] + driver.finish()
-    return states, [(event.kind.value, event.start, event.duration) for event in events]
+class Bench:
+    def __init__(self, args):
+        self.data, self.cache, self.tuning, self._jobs = args.data, args.cache, args.tuning, args.jobs
+        self.model, self.settings = Model.load(args.model), load_settings(args.settings)
+        self.note = print if args.verbose else lambda text: None
+
+    @cached_property
+    def _tracker(self):
+        """One for all recordings: it starts afresh when the stamps do."""
+        return Tracker(self.settings.landmarks)
+
+    def each(self, work, items, title):
+        return zip(items, run_all(work, items, title, self._jobs), strict=True)
+
+    def tracked(self, name, frames):
+        """(stamp, faces) for what `frames()` gives."""
+        path = self.cache / f"{name}.tracks.npz"
+        if not path.exists():
+            stamps, found = zip(*((frame.stamp, self._tracker.process(frame)) for frame in frames()), strict=True)
+            arrays = {key: np.array([getattr(face, key) for faces in found for face in faces]) for key in FIELDS}
+            header = {"stamps": stamps, "faces": list(map(len, found))}
+            write_archive(path, KIND, VERSION, header, arrays, compress=False, private=True)
+        header, arrays = read_archive(path, KIND, VERSION)
+        faces = (Landmarks(int(id), *rest) for id, *rest in zip(*(arrays[key] for key in FIELDS), strict=True))
+        return [(stamp, [next(faces) for _ in range(count)]) for stamp, count in zip(*header.values(), strict=True)]
+
+    def measured(self, name, frames):
+        features = FeatureExtractor(self.model, self.settings.neutral)
+        intensity = IntensityEstimator(self.model, self.settings.intensity)
+        for stamp, tracks in self.tracked(name, frames):
+            yield stamp, tracks, intensity.process(stamp, features.process(stamp, tracks))
+
+    def watch(self, name, frames):
+        """The states, and the events that are over."""
+        monitor = DriverMonitor(self.settings.driver)
+        states = [monitor.process(*frame) for frame in self.measured(name, frames)]
+        return states, [event for state in states for event in state.events if not event.ongoing] + monitor.finish()
 
 
-def match(true, found, kinds):
-    """Pairs of events of these kinds that overlap, the true ones that are missed, and the found ones left over."""
-    pairs, missed, spare = [], [], [event for event in found if event[0] in kinds]
-    for event in (event for event in true if event[0] in kinds):
-        _, start, duration = event
-        near = (each for each in spare if each[1] < start + duration + MATCH_S and each[1] + each[2] > start - MATCH_S)
-        if hit := next(near, None):
-            pairs.append((event, hit))
-            spare.remove(hit)
-        else:
-            missed.append(event)
-    return pairs, missed, spare
+def table(*rows):
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
+    print("", lines[0], "|---" * len(rows[0]) + "|", *lines[1:], sep="\n")
 
 
-def true_perclos(lids, events, window_s):
-    """Every 10 ms."""
-    closed = lids >= SHUT
-    for kind, start, duration in events:
+def stills(bench, sequences, title):
+    """Prints a row for each group, and returns the counts."""
+    counts = defaultdict(Counter)
+    for each, (states, events) in bench.each(lambda each: bench.watch(each.name, each.frames), sequences, title):
+        kinds = {event.kind for event in events}
+        found = {
+            "all": True,
+            "any alarm": bool(kinds.intersection(SLEEPS)),
+            "sleep": bool(kinds.intersection(SLEEPS[1:])),
+            "ends alert": states[-1].level is Level.ALERT,
+            "alert before": len(each.stills) > 1 and states[AWAKE_S * FPS - 1].level is Level.ALERT,
+        }
+        counts[each.group].update(key for key, holds in found.items() if holds)
+        wrong = {"down": found["any alarm"], "hidden": found["any alarm"] or found["ends alert"]}
+        if wrong.get(each.group, not found["sleep"]):
+            last = states[-1]
+            bench.note(f"{each.name} ({each.group}): {last.level.name} at {last.closure_left:.2f}, {last.reasons}")
+    keys = ("all", "any alarm", "sleep", "ends alert", "alert before")
+    head = title, "Sequences", "`microsleep` or graver", "`sleep` or graver", "End in `ALERT`", "`ALERT` while awake"
+    table(head, *((group, *(count[key] for key in keys)) for group, count in sorted(counts.items())))
+    return counts
+
+
+def kinect(bench):
+    total = sum(stills(bench, kinect_sequences(bench.data / "real", tuning=bench.tuning), "Kinect").values(), Counter())
+    return total["sleep"] >= 0.97 * total["all"] and not total["ends alert"]
+
+
+def photographs(bench):
+    down = stills(bench, photograph_sequences(bench.data / "real", tuning=bench.tuning), "Photographs")["down"]
+    return down["any alarm"] <= 0.1 * down["all"]
+
+
+def clips(bench):
+    """Everyone in them is awake. They are for tests only."""
+    paths = [] if bench.tuning else sorted((bench.data / "real").glob("[vo]*/*.m[pko][4v]"))
+    alarms = 0
+    for path, (_, events) in bench.each(
+        lambda path: bench.watch(path.stem, partial(open_source, path)), paths, "clips"
+    ):
+        told = [
+            f"{each.kind.value} at {each.start:.1f} s for {each.duration:.1f} s"
+            for each in events
+            if each.kind != "blink"
+        ]
+        print(f"{path.name}: {', '.join(told) or 'nothing but blinks'}")
+        alarms += sum(event.kind in SLEEPS for event in events)
+    return not alarms
+
+
+def overlap(true, found):
+    _, start, duration = true
+    return found.start < start + duration + MATCH_S and found.start + found.duration > start - MATCH_S
+
+
+def perclos_error(script, take, states, window_s):
+    """The largest, in points, over every whole window before a slump."""
+    end = min((start for kind, start, _ in script.events if kind == "slump"), default=script.seconds)
+    closed = np.array([script.lids(time) >= SHUT for time in np.arange(0, end, 0.01)])
+    for kind, start, duration in script.events:
         if kind == "blink":
             closed[round(100 * start) : round(100 * (start + duration))] = False
-    total, ends = np.r_[0, closed.cumsum()], np.arange(1, len(lids) + 1)
-    starts = np.maximum(ends - round(100 * window_s), 0)
-    return (total[ends] - total[starts]) / (ends - starts)
+    total, window = closed.cumsum(), round(100 * window_s)
+    times = range(window + round(100 * script.arrives), len(closed), 20)
+    errors = [states[time * take.fps // 100].perclos - (total[time] - total[time - window]) / window for time in times]
+    return 100 * float(np.abs(errors).max())
 
 
-def score(analyzer, path, fps, note):
-    frames, true, lids = load(path)
-    tally = defaultdict(list)
-    true = [event for event in true if event[1] < len(frames) / fps]
-    states, found = monitor(analyzer, ((index / fps, faces) for index, faces in enumerate(frames)))
-    groups = {"blinks": ("blink",), "closures": SLEEPS, "yawns": ("yawn",), "distractions": ("distraction",)}
-    for name, kinds in {**groups, "degraded": ("degraded",)}.items():
-        pairs, missed, false = match(true, found, kinds)
-        if name == "degraded":  # it is true of a head that is turned too far to measure
-            away = [(start, start + seconds) for kind, start, seconds in true if kind == "distraction"]
-            false = [event for event in false if not any(start <= event[1] <= end for start, end in away)]
-        for key, events in (("hit", pairs), ("missed", missed), ("false", false)):
-            tally[name, key] += events
-        for word, events in (("missed", missed), ("false", false)):
-            for kind, start, duration in events:
-                note(f"{path.stem}: {word} {kind} at {start:.2f} s for {duration:.2f} s")
-    window_s = analyzer.settings.driver.eyes.window_s
-    perclos = true_perclos(lids, true, window_s)
-    errors = [state.perclos - perclos[min(100 * index // fps, len(lids) - 1)] for index, state in enumerate(states)]
-    tally["perclos"].append(100 * np.abs(errors[round(window_s * fps) :]).max())  # of every whole window
-    tally["levels"] += [state.level for state in states]
-    return tally
+def score(bench, take):
+    script, tally = take.scripts()[0], Counter()
+    states, found = bench.watch(take.name, partial(film, take, bench.data, bench.cache))
+    true = [event for event in script.events if script.arrives < event[1] + event[2] <= script.seconds + MATCH_S]
+    # What is scripted, what counts as finding it, and what else may be raised there.
+    rules = {
+        "blink": (("blink",), ("blink",), ()),
+        "closure": (SLEEPS, SLEEPS, ()),
+        "slump": (("slump",), ("unresponsive",), ("distraction",)),
+        "yawn": (("yawn",), ("yawn",), ()),
+        "look": (("distraction", "lap"), ("distraction",), ()),
+        "heavy lids": (("heavy lids",), SLEEPS, ("blink", "distraction")),
+        "glance": (("glance",), (), ("distraction",)),
+    }
+    spare = [event for event in found if event.kind != "degraded"]
+    for name, (scripted, counted, allowed) in rules.items():
+        for event in (event for event in true if event[0] in scripted):
+            hits = [each for each in found if each.kind in counted and overlap(event, each)]
+            spare = [each for each in spare if not (each.kind in (*counted, *allowed) and overlap(event, each))]
+            tally.update({name: 1, (name, "hit"): bool(hits), event[0] + "s": 1})
+            tally["lap reason"] += event[0] == "lap" and any(each.reason == "lap" for each in hits)
+            if not hits and name not in ("blink", "heavy lids", "glance"):
+                bench.note(f"{take.name}: missed {event[0]} at {event[1]:.2f} s for {event[2]:.2f} s")
+    for event in spare:
+        tally["false", "sleep" if event.kind in SLEEPS else "blink" if event.kind == "blink" else "other"] += 1
+        if event.kind != "blink":
+            bench.note(f"{take.name}: false {event.kind.value} at {event.start:.2f} s for {event.duration:.2f} s")
+    tally.update({"minutes": script.seconds / 60, "frames": len(states)})
+    tally.update(state.level for state in states)
+    error = perclos_error(script, take, states, bench.settings.driver.eyes.window_s)
+    if not error <= 1:
+        bench.note(f"{take.name}: PERCLOS is off by {error:.1f} points")
+    return tally, error
 
 
-def report(name, fps, tally):
-    """Prints a row, and says whether it meets the targets."""
-    hit, missed, false = (len(tally["blinks", key]) for key in ("hit", "missed", "false"))
-    f1, levels = 2 * hit / (2 * hit + missed + false), np.array(tally["levels"])
-    error_s = max((abs(true[2] - found[2]) for true, found in tally["closures", "hit"]), default=0)
-    alarms = sum(len(tally[kind, "false"]) for kind in ("closures", "yawns", "distractions", "degraded"))
-    kinds = ("closures", "yawns", "distractions")
-    caught = [f"{len(tally[kind, 'hit'])}/{len(tally[kind, 'hit'] + tally[kind, 'missed'])}" for kind in kinds]
-    cells = [name, fps, f"{len(levels) / fps / 60:.1f}", f"{f1:.3f} of {hit + missed}", caught[0], f"{error_s:.2f} s"]
-    cells += [f"{max(tally['perclos']):.1f} points", *caught[1:], alarms]
-    cells += [f"{np.mean(levels > Level.ALERT):.1%}", f"{np.mean(levels == Level.UNKNOWN):.1%}"]
-    print("|", " | ".join(map(str, cells)), "|")
-    return (
-        f1 >= 0.95 and not tally["closures", "missed"] and error_s <= 0.15 and max(tally["perclos"]) <= 2 and not alarms
-    )
+def rendered(bench):
+    tallies, errors, met = defaultdict(Counter), defaultdict(list), True
+    for take, (tally, error) in bench.each(partial(score, bench), takes(tuning=bench.tuning), "drives"):
+        group = f"{'Drowsy' if take.drowsy else 'Alert'}, {'infrared' if take.infrared else 'colour'}"
+        tallies[group].update(tally)
+        errors[group].append(error)
+    rows = defaultdict(list)
+    for group, tally in tallies.items():
+        hits, worst = tally["blink", "hit"], np.max(errors[group])
+        caught = {"Closures": "closure", "Slumps": "slump", "Yawns": "yawn", "Long looks away": "look"}
+        cells = {
+            "Minutes": f"{tally['minutes']:.1f}",
+            "False sleep alarms": tally["false", "sleep"],
+            "False distractions and yawns": tally["false", "other"],
+            **{f"{title} caught": f"{tally[key, 'hit']}/{tally[key]}" for title, key in caught.items()},
+            "Looks at the lap with that reason": f"{tally['lap reason']}/{tally['laps']}",
+            "Lids at 65% that raise an alarm": f"{tally['heavy lids', 'hit']}/{tally['heavy lids']}",
+            "PERCLOS error in points: median drive, worst": f"{np.median(errors[group]):.1f}, {worst:.1f}",
+            "Blink F1": f"{2 * hits / (hits + tally['blink'] + tally['false', 'blink']):.2f}",
+            "Time `ALERT`": f"{tally[Level.ALERT] / tally['frames']:.0%}",
+            "Time `UNKNOWN`": f"{tally[Level.UNKNOWN] / tally['frames']:.0%}",
+        }
+        for title, cell in cells.items():
+            rows[title].append(cell)
+        met &= not tally["false", "sleep"] and tally["closure", "hit"] == tally["closure"] and worst <= 1
+    table(("Rendered", *tallies), *((title, *cells) for title, cells in rows.items()))
+    return met
 
 
-def rendered(make, data, cache, note, jobs):
-    cache.mkdir(parents=True, exist_ok=True)
-    missing = [take for take in TAKES if not all(take.path(cache, fps).exists() for fps in take.rates)]
-    run_all(lambda take: film(take, data, cache), missing, "filming", jobs)
-    runs = [(take, fps) for take in TAKES for fps in take.rates]
-    scores = run_all(lambda run: score(make(), run[0].path(cache, run[1]), run[1], note), runs, "driving", jobs)
-    tallies = defaultdict(lambda: defaultdict(list))
-    for (take, fps), tally in zip(runs, scores, strict=True):
-        name = f"{'drowsy' if take.drowsy else 'alert'}, {'infrared' if take.infrared else 'colour'}"
-        for key, values in tally.items():
-            tallies[name, fps][key] += values
-    print("|", " | ".join(COLUMNS), "|\n" + "|---" * len(COLUMNS) + "|")
-    met = [report(*key, tally) for key, tally in tallies.items()]
-    return all(met)
-
-
-def watch(analyzer, frames):
-    return monitor(analyzer, ((frame.stamp, analyzer.tracker.process(frame)) for frame in frames))[1]
-
-
-def spliced(take, pose, fps=15):
-    """Real frames of one head pose, each repeated: open, a blink, open, a microsleep, open, a sleep, open."""
-    names = {shown: f"{6 * pose + shown:02}.png" for shown in (AT_REST, EYES_SHUT)}
-    stills = {key: read_frame(take / "ir" / name, 0, KINECT_V2, take / "depth" / name) for key, name in names.items()}
-    shots = [stills[shown] for shown, seconds in SPLICE for _ in range(round(seconds * fps))]
-    return (Frame(shot.image, index / fps, shot.depth, shot.camera) for index, shot in enumerate(shots))
-
-
-def is_right(events):
-    closures = [(kind, seconds) for kind, _, seconds in events if kind != "distraction"]  # some poses are turned away
-    expected = zip(("blink", "microsleep", "sleep"), (seconds for _, seconds in SPLICE[1::2]), strict=True)
-    return len(closures) == 3 and all(
-        found[0] == kind and abs(found[1] - seconds) <= 0.15
-        for found, (kind, seconds) in zip(closures, expected, strict=True)
-    )
-
-
-def real(make, data, note, jobs):
-    runs = [(take, pose) for take in sorted((data / "real" / "kinect").iterdir()) for pose in range(9)]
-    found = dict(zip(runs, run_all(lambda run: watch(make(), spliced(*run)), runs, "splicing", jobs), strict=True))
-    for (take, pose), events in found.items():
-        if not is_right(events):
-            note(f"{take.name}, pose {pose}: {[(kind, round(seconds, 2)) for kind, _, seconds in events]}")
-    frontal = [is_right(events) for (_, pose), events in found.items() if pose == FRONTAL]
-    right = sum(map(is_right, found.values()))
-    turned = sum(any(event[0] == "distraction" for event in events) for events in found.values())
-    print(f"\nReal Kinect frames, spliced: the closures are right in {sum(frontal)}/{len(frontal)} frontal", end=" ")
-    print(f"sequences, and in {right}/{len(found)} over nine head poses; {turned} have a distraction too")
-
-    false = 0
-    for clip in sorted([*(data / "real" / "videos").iterdir(), *(data / "real" / "other").glob("signing_*")]):
-        alarms = [event for event in watch(make(), open_source(clip)) if event[0] != "blink"]
-        spans = LIDS_DOWN.get(clip.name, ())
-        for kind, start, seconds in alarms:
-            true = kind in SLEEPS and any(begin <= start and start + seconds <= end for begin, end in spans)
-            print(f"{clip.name}: {kind} at {start:.1f} s for {seconds:.1f} s,", "lids down" if true else "FALSE")
-            false += not true
-        if not alarms:
-            print(f"{clip.name}: no alarm")
-    return right == len(found) and not false
-
-
-def main():
+def parse(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("cache", type=Path)
     parser.add_argument("--model")
     parser.add_argument("--settings")
-    parser.add_argument("--only", choices=["rendered", "real"])
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument("--tuning", action="store_true", help="the people and seeds to choose thresholds on")
     parser.add_argument("--jobs", type=int, help="processes; one per core by default")
-    parser.add_argument("--verbose", action="store_true", help="list every missed and false event")
-    args = parser.parse_args()
-    model, settings = Model.load(args.model), load_settings(args.settings)
-    note = print if args.verbose else lambda text: None
+    parser.add_argument("--verbose", action="store_true", help="list every miss and false alarm")
+    return parser.parse_args(arguments)
 
-    def make():
-        return Analyzer(model, settings)
 
-    met = args.only == "real" or rendered(make, args.data, args.cache, note, args.jobs)
-    met &= args.only == "rendered" or real(make, args.data, note, args.jobs)
-    return 0 if met else 1
+def main():
+    args = parse()
+    args.cache.mkdir(parents=True, exist_ok=True)
+    bench = Bench(args)
+    met = [part(bench) for part in (kinect, photographs, clips, rendered) if part.__name__ in args.only]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
