@@ -1,5 +1,8 @@
 """The package's errors. Each message is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class FacsAuError(Exception):
     """Something that the user can put right."""
@@ -15,3 +18,14 @@ class SettingsError(FacsAuError):
 
 class ModelError(FacsAuError):
     """A model, neutral profile or landmark network that is missing, damaged or does not fit."""
+
+
+@contextmanager
+def trying_to(action: str, kind: type[FacsAuError] = InputError) -> Iterator[None]:
+    """Report what the file system refuses as "cannot <action>: <cause>". A pipe's reader that has left is no fault."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise kind(f"cannot {action}: {error.strerror or error}") from error

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from PIL import ExifTags, Image
 
@@ -40,8 +41,7 @@ class Extras:
         self.endings = [self._end_events, self._end_plot]
         self._monitor = DriverMonitor(settings) if paths.events or (paths.plot and not options.stills) else None
         self._plot = Plot(with_driver=self._monitor is not None) if paths.plot else None
-        self._plot_suffix = paths.plot.suffix.lower() if paths.plot else ""
-        self._first_stamp: float | None = None
+        self._plot_path, self._first_stamp = Path(paths.plot or ""), 0.0
         self._video = None
         if paths.video:
             from facs_au.output.video import VideoWriter  # FFmpeg is slow to load
@@ -51,9 +51,10 @@ class Extras:
 
     def add(self, measured: Measured) -> None:
         reading, faces = measured.reading, measured.faces
-        if self._first_stamp is None and "events" in self.files:
-            self.files["events"].write(events.HEADER)
-        self._first_stamp = reading.stamp if self._first_stamp is None else self._first_stamp
+        if measured.number == 1:
+            self._first_stamp = reading.stamp
+            if "events" in self.files:
+                self.files["events"].write(events.HEADER)
         tracks, intensities, state = [face.track for face in faces], [face.intensities for face in faces], None
         if self._monitor:
             state = self._monitor.process(reading.stamp, tracks, intensities)
@@ -61,7 +62,7 @@ class Extras:
         perclos, state = state.perclos if state else math.nan, state if "events" in self.files else None
         if self._plot:
             chosen = next((face for face in intensities if state is None or face.id == state.face_id), None)
-            self._plot.add(reading.stamp - self._first_stamp, chosen, perclos)
+            self._plot.add(measured.timestamp, chosen, perclos)
         frame = reading if isinstance(reading, Frame) else None
         if self._aligned and frame:
             self._aligned.add(measured.number, frame, tracks)
@@ -83,14 +84,13 @@ class Extras:
         self._shown = stamp, due
 
     def _report(self, happened: Sequence[Event]) -> None:
-        first_stamp = self._first_stamp or 0.0
         for event in happened:
             if self._plot and not event.ongoing:
-                self._plot.mark(event.kind, event.start - first_stamp, event.duration)
+                self._plot.mark(event.kind, event.start - self._first_stamp, event.duration)
             if event.kind is Kind.DEGRADED and event.ongoing and "events" in self.files:
                 log.warning("the driver monitor is degraded: %s", event.reason)
         if "events" in self.files:
-            self.files["events"].write(events.format_events(happened, first_stamp))
+            self.files["events"].write(events.format_events(happened, self._first_stamp))
 
     def _end_events(self) -> None:
         if self._monitor:
@@ -100,6 +100,6 @@ class Extras:
         if self._plot:
             encoded, tags = io.BytesIO(), Image.Exif()
             tags[ExifTags.Base.Software] = MAKER
-            form = Image.registered_extensions()[self._plot_suffix]
+            form = Image.registered_extensions()[self._plot_path.suffix.lower()]
             Image.fromarray(self._plot.draw()[..., ::-1]).save(encoded, form, exif=tags, quality=95, lossless=True)
             self.files["plot"].write(encoded.getvalue())

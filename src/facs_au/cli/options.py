@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facs_au.common.overwriting import EVENTS, PLOT, VIDEO
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 from facs_au.frame import Camera
 from facs_au.offline.analysis import AnalysisOptions
 from facs_au.output.columns import COLUMN_GROUPS
@@ -106,15 +106,11 @@ def add_analyzer_arguments(parser: argparse.ArgumentParser) -> None:
 
 def refuse_overwriting(output: Path, inputs: Iterable[str | Path | None]) -> None:
     """Raise if `output` is one of the inputs, or a file of an input folder other than an earlier result."""
-    try:
-        if not output.is_file():
-            return
-        for path in (Path(name) for name in inputs if name and Path(name).exists()):
+    with trying_to(f"write {output}"):
+        for path in (Path(name) for name in inputs if name and output.is_file() and Path(name).exists()):
             inside = output.parent.samefile(path) and output.suffix.lower() not in (".csv", ".npz")
             if inside or output.samefile(path):
                 raise InputError(f"the output {output} would overwrite the input {path}")
-    except OSError as error:
-        raise InputError(f"cannot use {error.filename}: {error.strerror}") from error
 
 
 def _camera(text: str) -> Camera:

@@ -15,20 +15,9 @@ from typing import Any
 import numpy as np
 
 from facs_au.common.overwriting import OutputKind, is_stream, refuse_other_kind
-from facs_au.errors import InputError, ModelError
+from facs_au.errors import InputError, ModelError, trying_to
 
 MAX_ARCHIVE_BYTES = 1 << 29  # unpacked
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Report what the file system refuses as our error."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def create_for(path: Path, new: Path, *, private: bool = False) -> None:
@@ -50,7 +39,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{os.urandom(4).hex()}.{target.name}")
-    with writing(path):
+    with trying_to(f"write {path}"):
         if is_stream(target):
             raise OSError("it is not a file")
         if private or target.exists():
@@ -65,10 +54,10 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
 
 def revision(files: Iterable[Path], *values: object) -> str:
     """A digest of the files' places, sizes and times, and of values that `repr` shows whole."""
-    try:
-        states = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+    states = []
+    for path in files:
+        with trying_to(f"read {path}"):
+            states.append((str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns))
     return hashlib.sha256(repr((states, values)).encode()).hexdigest()
 
 

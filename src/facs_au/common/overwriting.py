@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 
 MAKER = "written by facs_au"  # a tag in our videos and pictures, which tells them from recordings and photographs
 _END_BYTES = 1 << 16
@@ -30,15 +30,13 @@ def refuse_other_kind(path: Path, kind: OutputKind) -> None:
 
     Text under the kind's own suffix may go too, unless its first line shows it to be labels or another tool's results.
     """
-    try:
+    with trying_to(f"write {path}"):
         if is_stream(path) or not path.exists():
             return
         with path.open("rb") as file:
             start = file.read(_END_BYTES)
             file.seek(-len(start), os.SEEK_END)
             end = file.read()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
     scrap = path.suffix.lower() in kind.suffixes and b"\0" not in start and not _NAMES_AUS.match(start)
     if start and not scrap and not re.search(kind.mark, start + end):
         raise InputError(f"{path} is not {kind.name}, and would be overwritten; delete it or choose another name")

@@ -8,13 +8,13 @@ import numpy as np
 
 from facs_au.analyzer import Face
 from facs_au.aus import AUS
-from facs_au.common.notices import legible
+from facs_au.common.notices import legible, log
 from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.codes import by_au
 from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.model import ModelInfo
-from facs_au.sources.source import Reading, Unreadable, log
+from facs_au.sources.source import Reading, Unreadable
 
 OURS, OTHER = "facs_au", "OpenFace"
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facs_au.common.files import replacing
 from facs_au.common.imaging import to_rgb, warp
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 from facs_au.frame import Frame
 from facs_au.results import Landmarks
 
@@ -33,20 +34,15 @@ class AlignedFolder:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
+        with trying_to(f"make the folder {path}"):
             path.mkdir(mode=0o700, exist_ok=True)
             if any(path.iterdir()):
                 raise InputError(f"the folder {path} for the aligned faces is not empty")
-        except OSError as error:
-            raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
 
     def add(self, number: int, frame: Frame, tracks: Sequence[Landmarks]) -> None:
         if frame.faces is not None:
             raise InputError("aligned faces need images, and this input has only landmarks")
         for track in tracks:
             path = self._path / f"frame{number:06}_face{track.id}.png"
-            try:
-                path.write_bytes(cv2.imencode(".png", aligned_crop(frame, track))[1].tobytes())
-            except OSError as error:
-                path.unlink(missing_ok=True)
-                raise InputError(f"cannot write {path}: {error.strerror}") from error
+            with replacing(path) as scratch:
+                scratch.write_bytes(cv2.imencode(".png", aligned_crop(frame, track))[1].tobytes())

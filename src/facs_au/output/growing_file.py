@@ -5,8 +5,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from facs_au.common.files import create_for, writing
+from facs_au.common.files import create_for
 from facs_au.common.overwriting import is_stream
+from facs_au.errors import trying_to
 
 
 class GrowingFile:
@@ -17,7 +18,7 @@ class GrowingFile:
 
     def __init__(self, path: Path) -> None:
         self._size = 0
-        with writing(path):
+        with trying_to(f"write {path}"):
             self._is_stream = is_stream(path)
             self.path = self.written_to = path if self._is_stream or not path.is_symlink() else path.resolve()
             if not self._is_stream:
@@ -29,7 +30,7 @@ class GrowingFile:
 
     def write(self, piece: str | bytes) -> None:
         data, done = memoryview(piece.encode() if isinstance(piece, str) else piece), 0
-        with writing(self.path):
+        with trying_to(f"write {self.path}"):
             try:
                 while done < len(data):
                     done += self._file.write(data[done:])
@@ -40,7 +41,7 @@ class GrowingFile:
                 raise
 
     def complete(self) -> None:
-        with writing(self.path):
+        with trying_to(f"write {self.path}"):
             if self.written_to != self.path:
                 os.fsync(self._file.fileno())  # or a power cut could leave neither file
                 self._file.close()  # Windows renames no open file
@@ -55,7 +56,7 @@ class GrowingFile:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with writing(self.path), suppress(FileNotFoundError):
+        with trying_to(f"write {self.path}"), suppress(FileNotFoundError):
             self._file.close()
             if not self.is_kept:
                 self.written_to.unlink()

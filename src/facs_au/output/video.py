@@ -8,18 +8,14 @@ from typing import cast
 import av
 import numpy as np
 
-from facs_au.common.files import writing
 from facs_au.common.overwriting import MAKER
+from facs_au.errors import trying_to
 
 TIME_BASE = Fraction(1, 1000)
 NOMINAL_FPS = 30
 LONGEST_GAP_S = 60
-# Not every build of FFmpeg has x264.
-CODEC, OPTIONS = (
-    ("libx264", {"preset": "veryfast", "crf": "20", "bf": "0"})
-    if "libx264" in av.codecs_available
-    else ("mpeg4", {"b": "4M"})
-)
+_CODECS = {"libx264": {"preset": "veryfast", "crf": "20", "bf": "0"}, "mpeg4": {"b": "4M"}}
+CODEC = next(name for name in _CODECS if name in av.codecs_available)  # not every build of FFmpeg has x264
 # Written in fragments, which are joined at the end: a video that is cut short by a full disk or a crash still plays.
 _FRAGMENTS = {"movflags": "hybrid_fragmented", "frag_duration": "1000000"}
 _FORMATS = {".mp4": ("mp4", _FRAGMENTS), ".mov": ("mov", _FRAGMENTS), ".mkv": ("matroska", {})}
@@ -34,7 +30,7 @@ class VideoWriter:
         # An absolute path cannot be mistaken for a URL.
         self._container = av.open(str(path.absolute()), "w", form, container_options=dict(options))
         self._container.metadata["comment"] = MAKER
-        self._stream = cast(av.VideoStream, self._container.add_stream(CODEC, NOMINAL_FPS, OPTIONS))
+        self._stream = cast(av.VideoStream, self._container.add_stream(CODEC, NOMINAL_FPS, _CODECS[CODEC]))
         self._stream.codec_context.time_base = TIME_BASE
         self._shown, self._shift = -1, 0
 
@@ -48,11 +44,11 @@ class VideoWriter:
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         picture.pts = self._shown = ticks + self._shift
         picture.time_base = TIME_BASE
-        with writing(self._name):
+        with trying_to(f"write {self._name}"):
             self._container.mux(self._stream.encode(picture))
 
     def close(self) -> None:
-        with writing(self._name):
+        with trying_to(f"write {self._name}"):
             self._container.mux(self._stream.encode(None))
             self._container.close()
 

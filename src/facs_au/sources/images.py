@@ -8,7 +8,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from facs_au.common.notices import listing
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 from facs_au.frame import Camera, Frame
 from facs_au.sources.image_file import as_depth, as_image, read_file
 from facs_au.sources.kinds import is_image
@@ -94,9 +94,7 @@ def _list_images(folder: Path, depth: Path | None) -> list[Path]:
 
 
 def _contents(folder: Path) -> list[Path]:
-    try:
+    with trying_to(f"read the folder {folder}"):
         paths = [path for path in folder.iterdir() if path.name[0] != "."]
-    except OSError as error:
-        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
     # The first sort settles names that the second holds equal, such as 01 and 1.
     return natsorted(sorted(paths), key=lambda path: path.stem.casefold())

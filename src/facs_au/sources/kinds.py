@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 
 _IMAGE_SUFFIX = re.compile(
     r"\.(a?png|avifs?|bmp|gif|hei[cf]s?|hif|j2k|jfif|jp2|jpe|jpe?g|mpo|p[bgnp]m|tiff?|webp)", re.IGNORECASE
@@ -47,15 +47,13 @@ def kind_of(path: Path) -> Kind:
     """Raises for a path that is missing, empty or not readable."""
     if str(path).isdecimal() and not path.exists():
         return Kind.CAMERA
-    try:
+    with trying_to(f"read {path}"):
         if path.is_dir():
             return Kind.BAG if storage_files(path) else Kind.FOLDER
         if not path.stat().st_size:
             raise InputError(f"{path} is empty" if path.is_file() else f"{path} is not a file or a folder")
         with path.open("rb") as file:
             start = file.read(12)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
     if path.name.endswith(ROS1_SUFFIXES + ROS2_SUFFIXES):
         return Kind.BAG
     if path.suffix.lower() == ".csv":

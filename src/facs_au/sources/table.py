@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO, TypeVar
 
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 50
@@ -122,10 +122,8 @@ def open_table(
     path: Path, header: Header, lines_of: Callable[[TextIO], Iterable[str]] | None = None
 ) -> Iterator[Table]:
     """lines_of: takes the place of reading the file to its present end."""
-    try:
+    with trying_to(f"read {path}"):
         file = path.open(encoding="utf-8-sig", errors="backslashreplace", newline="")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
     with file:
         lines = lines_of(file) if lines_of else iter(partial(file.readline, MAX_LINE), "")
         yield Table(path, _within_limit(path, lines), header)

@@ -16,7 +16,6 @@ from facs_au.common.parallel import run_each
 from facs_au.errors import InputError
 from facs_au.landmarks.weights import fetch
 from facs_au.model import Model, model_path
-from facs_au.sources.kinds import Kind, kind_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,18 +46,17 @@ def run(args: argparse.Namespace) -> int:
         counts[entry.status] += 1
         say(f"[{counts.total()}/{len(recordings) - skipped}] {entry.summary}")
 
-    jobs, refused, has_images = [], [], False
+    jobs, refused = [], []
     for recording in recordings:
         try:
-            kind, state = kind_of(recording), state_of(recording, recipe, options)
+            state = state_of(recording, recipe, options)
         except InputError as error:
             refused.append(Entry.failure(recording, str(error)))
             continue
         if args.force or not folder.is_done(recording, state):
             jobs.append(Job(recording, folder, options, state))
-            has_images |= kind is not Kind.OPENFACE
     skipped = len(recordings) - len(jobs) - len(refused)
-    if has_images and not args.scheduler:
+    if not args.scheduler and any(job.recording.suffix.lower() != ".csv" for job in jobs):
         fetch()  # once, or every worker would download the networks
     try:
         for entry in refused:

@@ -14,7 +14,7 @@ import msgspec
 from facs_au.common.files import replacing, revision
 from facs_au.common.notices import legible
 from facs_au.common.overwriting import OutputKind, refuse_other_kind
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 from facs_au.output.summary import SUMMARY_COLUMNS
 
 MAX_STEM_BYTES = 160  # file systems allow a name 255
@@ -68,13 +68,11 @@ class OutputFolder:
     @classmethod
     def make(cls, path: Path) -> "OutputFolder":
         folder = cls(path.absolute())
-        try:
+        with trying_to(f"make the folder {path}"):
             if folder.index.exists() and not folder._notes.is_dir():
                 raise InputError(f"{folder.index} is not from a batch, and would be overwritten; choose another folder")
             refuse_other_kind(folder.summary, SUMMARY)
             folder._notes.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
         return folder
 
     @property

@@ -12,7 +12,7 @@ from facs_au.cli.options import ExtraPaths, RunOptions
 from facs_au.cli.recording import process_recording
 from facs_au.common.files import revision
 from facs_au.common.notices import listing
-from facs_au.errors import InputError
+from facs_au.errors import InputError, trying_to
 from facs_au.model import OPENFACE, model_path
 from facs_au.output.summary import SUMMARY_COLUMNS
 from facs_au.output.table import HEADER
@@ -30,11 +30,10 @@ class Job:
 def recipe_of(options: RunOptions) -> str:
     """A digest of what all recordings share. Files count by their content, and settings by their values."""
     models = [options.model] if options.model else [None, OPENFACE]  # the default depends on the input
-    files = [path for path in map(model_path, models) if path.is_file()]
-    try:
-        contents = [hashlib.sha256(path.read_bytes()).digest() for path in (*files, options.neutral) if path]
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+    contents = []
+    for path in filter(None, (*filter(Path.is_file, map(model_path, models)), options.neutral)):
+        with trying_to(f"read {path}"):
+            contents.append(hashlib.sha256(path.read_bytes()).digest())
     rest = replace(options, model=None, settings=None, neutral=None)
     return revision([], version("facs_au"), HEADER, SUMMARY_COLUMNS, contents, load_settings(options.settings), rest)
 
@@ -43,10 +42,8 @@ def state_of(recording: Path, recipe: str, options: RunOptions) -> str:
     """A digest of the recipe and the recording, whose files are too large to read and count by size and time."""
     files = []
     for path in filter(None, (recording, options.source.depth)):
-        try:
+        with trying_to(f"read the folder {path}"):
             files += sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
-        except OSError as error:
-            raise InputError(f"cannot read the folder {path}: {error.strerror}") from error
     return revision(files, [path.name for path in files], recipe)
 
 
@@ -62,15 +59,13 @@ def process(job: Job) -> Entry:
         raise outcome.stopped_by
     status = Status.INCOMPLETE if outcome.stopped_by else Status.DONE
     output = folder.csv(recording, status)
-    try:
+    with trying_to(f"write {output}"):
         outcome.written_to.replace(output)
         for events in outcome.extras:
             events.replace(folder.events(recording, status))
         if status is Status.DONE:
             for name in (folder.csv, folder.events):
                 name(recording, Status.INCOMPLETE).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from error
     counts = outcome.frames, outcome.with_face, outcome.unreadable
     problem = os.fsencode(explain(outcome.stopped_by) if outcome.stopped_by else listing(outcome.bad_files))
     seal = folder.seal(recording, job.state) if status is Status.DONE else ""

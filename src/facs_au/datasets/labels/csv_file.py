@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from facs_au.aus import AUS
+from facs_au.common.notices import log
 from facs_au.datasets.labels.codes import UNGRADED, au_column, by_au, facs_codes, grade, presence
 from facs_au.datasets.labels.recording_names import recording_columns, rows_of
 from facs_au.datasets.labels.timing import Axis, Coding, Labels
 from facs_au.errors import InputError
-from facs_au.sources.source import log
 from facs_au.sources.table import Header, Row, Table, is_empty, number, open_table, whole
 
 PERSON = ("person", "subject", "participant", "person_id", "subject_id", "participant_id")

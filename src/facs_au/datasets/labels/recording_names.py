@@ -6,10 +6,10 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from facs_au.common.notices import log
 from facs_au.datasets.labels.codes import person_key
 from facs_au.errors import InputError
 from facs_au.sources.kinds import is_image
-from facs_au.sources.source import log
 from facs_au.sources.table import Table, is_empty
 
 _CLEAR = {"video", "videoname", "file", "filename", "filepath", "recording", "clip", "bag", "path", "movie", "media"}

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from natsort import natsorted
 
+from facs_au.common.notices import log
 from facs_au.datasets.labels.codes import person_key
 from facs_au.datasets.labels.csv_file import PERSON
-from facs_au.errors import InputError
-from facs_au.sources.source import log
+from facs_au.errors import InputError, trying_to
 from facs_au.sources.table import Header, open_table
 
 MAX_LABEL_BYTES = 1 << 28
@@ -30,12 +30,10 @@ def only(folder: Path, pattern: str) -> Path:
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
+    with trying_to(f"read {path}"):
         if path.stat().st_size > MAX_LABEL_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_LABEL_BYTES >> 20} MB")
         return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
 def read_lines(path: Path) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from facs_au.aus import AUS, BLINK, CHANNELS, EYES_CLOSED, STILL_AUS
 from facs_au.common.files import revision
+from facs_au.common.notices import log
 from facs_au.datasets.labelled import Example, Recording, Truth
 from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.codes import UNGRADED, by_au
@@ -16,7 +17,7 @@ from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.sources import SourceOptions, open_source
 from facs_au.sources.images import read_frame
-from facs_au.sources.source import Reading, log
+from facs_au.sources.source import Reading
 
 
 class Still(NamedTuple):
