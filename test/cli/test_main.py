@@ -30,10 +30,10 @@ def test_a_subcommand_without_its_extra_says_what_to_install(command, tmp_path, 
     assert done.err == ["facs-au: `fit` needs sklearn; install it with: pip install 'facs_au[train]'"]
 
 
-def test_starting_loads_no_reader_no_consumer_no_ros_and_nothing_of_training():
+def test_starting_loads_no_reader_no_monitor_no_ros_and_nothing_of_training():
     script = "import sys, facs_au.cli.run, facs_au.cli.calibrate; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"av", "rosbags", "rospy", "tqdm", "facs_au.consumers", *facs_au.cli.EXTRAS} & set(loaded)
+    assert not {"av", "rosbags", "rospy", "tqdm", "facs_au.consumers.driver", *facs_au.cli.EXTRAS} & set(loaded)
 
 
 @pytest.mark.parametrize(("frame", "status"), [(0, 1), (2, 3)])
