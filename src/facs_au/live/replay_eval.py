@@ -18,7 +18,7 @@ from facs_au.live.player import open_recording
 from facs_au.live.replay import Replay
 from facs_au.live.runner import publish_diagnostics
 from facs_au.live.steps.intensity import make_estimator
-from facs_au.sources.kinds import Kind, kind_of
+from facs_au.sources.kinds import InputKind, kind_of
 
 LATENCY_OF = "from publishing an image to the last node's answer"
 
@@ -46,7 +46,7 @@ class ReplayJob(msgspec.Struct, frozen=True):
         return Options(bag=bag, camera=self.camera, rgb=self.rgb, depth=self.depth, camera_info=self.camera_info)
 
     def read(self) -> tuple[Labels, Labels | None, ReportFiles]:
-        if kind_of(self.path(self.bag)) is Kind.OPENFACE:
+        if kind_of(self.path(self.bag)) is InputKind.OPENFACE:
             raise InputError(f"{self.bag} has no images to replay; use `facs-au evaluate`")
         labels = self.path(self.labels) if Path(self.labels).suffix or self.path(self.labels).exists() else self.labels
         other = read_csv(self.path(self.compare)) if self.compare else None

@@ -20,7 +20,7 @@ ROS1_SUFFIXES = (".bag", ".bag.active")
 ROS2_SUFFIXES = (".db3", ".mcap")
 
 
-class Kind(Enum):
+class InputKind(Enum):
     CAMERA = "camera"
     VIDEO = "video"
     IMAGE = "image"
@@ -43,19 +43,19 @@ def storage_files(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if path.name.removesuffix(".zstd").endswith(ROS2_SUFFIXES)]
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path) -> InputKind:
     """Raises for a path that is missing, empty or not readable."""
     if str(path).isdecimal() and not path.exists():
-        return Kind.CAMERA
+        return InputKind.CAMERA
     with trying_to(f"read {path}"):
         if path.is_dir():
-            return Kind.BAG if storage_files(path) else Kind.FOLDER
+            return InputKind.BAG if storage_files(path) else InputKind.FOLDER
         if not path.stat().st_size:
             raise InputError(f"{path} is empty" if path.is_file() else f"{path} is not a file or a folder")
         with path.open("rb") as file:
             start = file.read(12)
     if path.name.endswith(ROS1_SUFFIXES + ROS2_SUFFIXES):
-        return Kind.BAG
+        return InputKind.BAG
     if path.suffix.lower() == ".csv":
-        return Kind.OPENFACE
-    return Kind.IMAGE if is_image(path) or _IMAGE_START.match(start) else Kind.VIDEO
+        return InputKind.OPENFACE
+    return InputKind.IMAGE if is_image(path) or _IMAGE_START.match(start) else InputKind.VIDEO

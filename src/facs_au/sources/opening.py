@@ -5,7 +5,7 @@ from pathlib import Path
 
 from facs_au.errors import InputError
 from facs_au.frame import Camera
-from facs_au.sources.kinds import Kind, kind_of
+from facs_au.sources.kinds import InputKind, kind_of
 from facs_au.sources.presets import Topics
 from facs_au.sources.source import Source, log
 
@@ -31,19 +31,19 @@ def open_source(location: str | int | Path, options: SourceOptions | None = None
     path = Path(str(location))
     kind = kind_of(path)
     _check_options(path, kind, options)
-    if kind is Kind.CAMERA:
+    if kind is InputKind.CAMERA:
         from facs_au.sources.capture import open_camera
 
         return open_camera(int(path.name), options.camera)
-    if kind is Kind.VIDEO:
+    if kind is InputKind.VIDEO:
         from facs_au.sources.video import open_video
 
         return open_video(path, options.camera)
-    if kind is Kind.OPENFACE:
+    if kind is InputKind.OPENFACE:
         from facs_au.sources.openface import open_openface
 
         return open_openface(path)
-    if kind is Kind.BAG:
+    if kind is InputKind.BAG:
         from facs_au.sources.bag import open_bag
 
         return open_bag(path, options.camera, options.preset, options.topics)
@@ -52,12 +52,12 @@ def open_source(location: str | int | Path, options: SourceOptions | None = None
     return open_images(path, options.camera, options.depth, options.fps or FOLDER_FPS)
 
 
-def _check_options(path: Path, kind: Kind, options: SourceOptions) -> None:
-    if options.depth and kind not in (Kind.FOLDER, Kind.IMAGE):
+def _check_options(path: Path, kind: InputKind, options: SourceOptions) -> None:
+    if options.depth and kind not in (InputKind.FOLDER, InputKind.IMAGE):
         raise InputError(f"--depth goes with an image or a folder of images, and {path} is a {kind.value}")
-    if (options.preset or any(options.topics)) and kind is not Kind.BAG:
+    if (options.preset or any(options.topics)) and kind is not InputKind.BAG:
         raise InputError(f"--camera and the topic options go with a bag, and {path} is not one")
-    if options.camera and kind is Kind.OPENFACE:
+    if options.camera and kind is InputKind.OPENFACE:
         raise InputError(f"--intrinsics goes with images, and {path} has millimetres already; give OpenFace -fx -fy")
-    if options.fps and kind not in (Kind.FOLDER, Kind.IMAGE):
+    if options.fps and kind not in (InputKind.FOLDER, InputKind.IMAGE):
         log.warning("--fps is not used: a %s has its own times", kind.value)

@@ -5,7 +5,7 @@ from pathlib import Path
 from facs_au.datasets.labels.csv_file import read_csv
 from facs_au.datasets.labels.timing import Coding, Labels
 from facs_au.errors import InputError
-from facs_au.sources.kinds import Kind, kind_of
+from facs_au.sources.kinds import InputKind, kind_of
 
 __all__ = ["DEFAULT_TOPIC", "Coding", "Labels", "read_labels"]
 
@@ -17,7 +17,7 @@ def read_labels(name: str | Path, recording: Path, folder: Path = Path()) -> Lab
     path = folder / name
     if path.exists() or path.suffix:
         return read_csv(path, recording)
-    if kind_of(recording) is not Kind.BAG:
+    if kind_of(recording) is not InputKind.BAG:
         raise InputError(f"{recording} is not a bag and has no topic {name}; name a CSV of its labels")
     from facs_au.datasets.labels.topic import read_topic
 

@@ -11,7 +11,7 @@ from facs_au.datasets.labelled import Recording
 from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.timing import Axis
 from facs_au.datasets.sets.folders import matching, read_numbers
-from facs_au.datasets.sets.recordings import from_film
+from facs_au.datasets.sets.recordings import from_sequence
 from facs_au.errors import InputError
 
 NAME = "DISFA"
@@ -23,7 +23,7 @@ def load(root: Path) -> list[Recording]:
     for folder in matching(root, "ActionUnit_Labels/SN*/"):
         person = folder.name.upper()
         for video in matching(root, f"Video*_LeftCamera/*{person}_*.avi")[:1]:
-            recordings.append(replace(from_film(NAME, person, video, _labels(folder)), active_from=ACTIVE_FROM))
+            recordings.append(replace(from_sequence(NAME, person, video, _labels(folder)), active_from=ACTIVE_FROM))
     return recordings
 
 

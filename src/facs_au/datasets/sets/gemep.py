@@ -9,7 +9,7 @@ from facs_au.datasets.labelled import Recording
 from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.timing import Axis
 from facs_au.datasets.sets.folders import matching, only, people_of, read_numbers
-from facs_au.datasets.sets.recordings import from_film
+from facs_au.datasets.sets.recordings import from_sequence
 from facs_au.errors import InputError
 
 NAME = "GEMEP-FERA"
@@ -20,7 +20,7 @@ def load(root: Path) -> list[Recording]:
     folders = [folder for folder in matching(root, "train_*/") if folder.is_dir()]
     people = people_of(root, [folder.name for folder in folders])
     return [
-        from_film(NAME, person, only(folder, "*.avi"), _labels(only(folder, "*-au.dat")))
+        from_sequence(NAME, person, only(folder, "*.avi"), _labels(only(folder, "*-au.dat")))
         for folder, person in zip(folders, people, strict=True)
     ]
 

@@ -9,12 +9,12 @@ from facs_au.datasets.labelled import Recording
 from facs_au.datasets.labels import DEFAULT_TOPIC, Coding, read_labels
 from facs_au.datasets.labels.codes import person_key
 from facs_au.datasets.labels.csv_file import PERSON, AUColumns
-from facs_au.datasets.sets.recordings import Still, as_channels, from_film, from_stills
+from facs_au.datasets.sets.recordings import Still, as_channels, from_sequence, from_stills
 from facs_au.errors import InputError
 from facs_au.frame import Camera
 from facs_au.sources import SourceOptions
 from facs_au.sources.images import read_frame
-from facs_au.sources.kinds import Kind, kind_of
+from facs_au.sources.kinds import InputKind, kind_of
 from facs_au.sources.presets import Topics
 from facs_au.sources.table import Header, Row, Table, is_empty, open_table
 
@@ -35,12 +35,12 @@ def load(path: Path) -> list[Recording]:
             try:
                 if file is None or not person:
                     raise InputError("it needs a path and a person")
-                if (kind := kind_of(file)) is not Kind.IMAGE:
-                    _check_film(file, kind, has_aus=bool(coding.coded[0]), has_labels=bool(labels))
+                if (kind := kind_of(file)) is not InputKind.IMAGE:
+                    _check_sequence(file, kind, has_aus=bool(coding.coded[0]), has_labels=bool(labels))
                     topics = Topics(_text(table, row, ["rgb_topic"]) or None)
                     options = SourceOptions(camera=camera, depth=depth, topics=topics)
                     coded = read_labels(labels or DEFAULT_TOPIC, file, path.parent)
-                    recordings.append(from_film(name, person, file, coded, options))
+                    recordings.append(from_sequence(name, person, file, coded, options))
                 elif coding.coded[0]:
                     read = partial(read_frame, file, 0.0, camera, depth)
                     stills[person].append(Still(tuple(filter(None, (file, depth))), read, as_channels(coding)[0]))
@@ -66,8 +66,8 @@ def _camera(table: Table, row: Row) -> Camera | None:
     return Camera(values[0], values[1], values[2], values[3]) if values else None
 
 
-def _check_film(path: Path, kind: Kind, *, has_aus: bool, has_labels: bool) -> None:
-    if kind in (Kind.OPENFACE, Kind.CAMERA):
+def _check_sequence(path: Path, kind: InputKind, *, has_aus: bool, has_labels: bool) -> None:
+    if kind in (InputKind.OPENFACE, InputKind.CAMERA):
         raise InputError(f"training needs images, and {path} holds none")
-    if has_aus or (not has_labels and kind is not Kind.BAG):
+    if has_aus or (not has_labels and kind is not InputKind.BAG):
         raise InputError(f"{path} has many frames, so name a CSV of them under `labels`, and leave the AUs empty")

@@ -58,31 +58,31 @@ def _read_stills(stills: Sequence[Still]) -> Iterator[Example]:
         yield Example(still.read(), still.labels, truth=truth)
 
 
-def from_film(
-    data_set: str, person: str, film: Path, labels: Labels, options: SourceOptions | None = None
+def from_sequence(
+    data_set: str, person: str, sequence: Path, labels: Labels, options: SourceOptions | None = None
 ) -> Recording:
-    """film: a video, a bag or a folder of images."""
-    folders = [path for path in (film, options and options.depth) if path and path.is_dir()]
-    files = [film, *(path for folder in folders for path in sorted(folder.iterdir()))]
+    """sequence: a video, a bag or a folder of images."""
+    folders = [path for path in (sequence, options and options.depth) if path and path.is_dir()]
+    files = [sequence, *(path for folder in folders for path in sorted(folder.iterdir()))]
     arrays = labels.start, labels.end, *labels.coding, *labels.otherwise
     state = revision(files, labels.axis, [array is None or array.tobytes() for array in arrays], options)
-    read, who = partial(_read_film, film, labels, options), f"{data_set}/{person}"
-    return Recording(f"{data_set}/{film}", who, who, read, False, state, data_set)
+    read, who = partial(_read_sequence, sequence, labels, options), f"{data_set}/{person}"
+    return Recording(f"{data_set}/{sequence}", who, who, read, False, state, data_set)
 
 
-def _read_film(film: Path, labels: Labels, options: SourceOptions | None) -> Iterator[Example]:
-    coding, _, unplaced = labels.align(np.array([reading.stamp for reading in _readings(film, options)]))
+def _read_sequence(sequence: Path, labels: Labels, options: SourceOptions | None) -> Iterator[Example]:
+    coding, _, unplaced = labels.align(np.array([reading.stamp for reading in _readings(sequence, options)]))
     if unplaced:
-        log.warning("%d rows of %s fall on no frame of %s", unplaced, labels.origin, film)
-    for coded, channels, reading in zip(coding.coded, as_channels(coding), _readings(film, options), strict=False):
+        log.warning("%d rows of %s fall on no frame of %s", unplaced, labels.origin, sequence)
+    for coded, channels, reading in zip(coding.coded, as_channels(coding), _readings(sequence, options), strict=False):
         if coded and isinstance(reading, Frame):
             yield Example(reading, channels)
 
 
-def _readings(film: Path, options: SourceOptions | None) -> Iterator[Reading]:
+def _readings(sequence: Path, options: SourceOptions | None) -> Iterator[Reading]:
     """As far as the recording goes: one that is cut off does not cost the whole set."""
     begun = False
-    with open_source(film, options) as source:
+    with open_source(sequence, options) as source:
         try:
             for reading in source.readings:
                 begun = True
@@ -92,4 +92,4 @@ def _readings(film: Path, options: SourceOptions | None) -> Iterator[Reading]:
                 raise
             log.warning("%s; the frames before that are used", error)
     if not begun:
-        raise InputError(f"there are no frames in {film}")
+        raise InputError(f"there are no frames in {sequence}")

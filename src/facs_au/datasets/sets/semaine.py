@@ -11,7 +11,7 @@ from facs_au.datasets.labels import Coding, Labels
 from facs_au.datasets.labels.codes import au_column
 from facs_au.datasets.labels.timing import Axis
 from facs_au.datasets.sets.folders import matching, only, people_of, read_bytes, read_numbers
-from facs_au.datasets.sets.recordings import from_film
+from facs_au.datasets.sets.recordings import from_sequence
 from facs_au.errors import InputError
 from facs_au.sources.table import column_name
 
@@ -25,7 +25,7 @@ def load(root: Path) -> list[Recording]:
     folders = [folder for folder in matching(root, "SEMAINE-Sessions/rec*/") if matching(folder, "*.eaf")]
     people = people_of(root, [folder.name for folder in folders])
     return [
-        from_film(NAME, person, only(folder, "*.avi"), _labels(folder))
+        from_sequence(NAME, person, only(folder, "*.avi"), _labels(folder))
         for folder, person in zip(folders, people, strict=True)
     ]
 
