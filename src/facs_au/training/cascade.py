@@ -69,7 +69,7 @@ def fit_box_cascade(
     """The paper's form, from what `from_box.in_boxes` gives and (n, AUs) labels."""
     rng, mean_face = np.random.default_rng(seed), shapes.mean(axis=0)
     starts = np.tile(mean_face, (len(shapes), 1))
-    faces = Faces(person, crops, shapes, starts, normalised(starts), active, np.empty((len(shapes), 0)))
+    faces = Faces(person, crops, shapes, starts, normalised(starts), active, np.empty((len(shapes), 0), np.float32))
     return BoxCascade(fit_cascade(faces.augmented(BOX_COPIES, BOX_SPREAD, rng), design, rng), mean_face)
 
 

@@ -1,7 +1,7 @@
 """Picks one recording's rows from a table of labels that covers several."""
 
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -51,7 +51,9 @@ def _names(cells: Sequence[str], recording: Path) -> list[str]:
     names = ["" if is_empty(cell) else person_key(cell).replace("\\", "/") for cell in cells]
     if not is_image(recording):
         names = [name.rpartition("/")[0] if is_image(Path(name)) else name for name in names]
-    return list(accumulate(names, lambda above, own: own or above))
+    for row in range(1, len(names)):
+        names[row] = names[row] or names[row - 1]
+    return names
 
 
 def _likeness(name: str, recording: Path) -> tuple[int, bool]:

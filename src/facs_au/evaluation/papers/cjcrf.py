@@ -42,13 +42,12 @@ class Experiment:
 
     def ablation(self) -> list[list[str]]:
         """Each constraint on and off, and an SVM on SIFT, above the paper's own figures."""
-        switched_off = {
-            "no constraint": {"shape_multiplier": 0.0, "au_multiplier": 0.0},
-            "landmark constraint": {"au_multiplier": 0.0},
-            "AU constraint": {"shape_multiplier": 0.0},
-            "both": {},
+        designs = {
+            "no constraint": self._design._replace(shape_multiplier=0.0, au_multiplier=0.0),
+            "landmark constraint": self._design._replace(au_multiplier=0.0),
+            "AU constraint": self._design._replace(shape_multiplier=0.0),
+            "both": self._design,
         }
-        designs = {name: Design(**self._design._asdict() | change) for name, change in switched_off.items()}
         answers = {name: self._cross_validate(name, design, self._active) for name, design in designs.items()}
         # As in the paper, the SVM reads SIFT at the landmarks that the unconstrained cascade finds.
         found, scores = answers["no constraint"][0], np.zeros_like(self._active)
