@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from facs_au import Analyzer
 from facs_au.aus import AUS
+from facs_au.landmarks.eyes import eyes_of
 from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
 from facs_au.output.table import COLUMNS, HEADER, format_rows
 from facs_au.results import Calibration
@@ -21,6 +23,7 @@ def face(face_id=7):
         pixels=points[:, :2],
         points_m=points / 1000,
         depth_used=True,
+        descriptor=np.empty(0),
     )
     return SimpleNamespace(
         id=face_id,
@@ -50,7 +53,15 @@ def test_cells_have_openfaces_units():
     assert [row[name] for name in ("AU01_c", "AU12_c", "depth_used", "calibration")] == ["0", "1", "1", "fixed"]
 
 
-def test_each_eye_has_a_unit_gaze_vector():
+def test_eye_0_has_the_gaze_of_the_persons_right_eye(clip):
+    (found,) = Analyzer().process_frame(clip[0])
+    (row,) = rows(found)
+    gazes = [[float(row[f"gaze_{eye}_{axis}"]) for axis in "xyz"] for eye in "01"]
+    np.testing.assert_allclose(gazes, eyes_of(found.track).gaze, atol=1e-6)
+    assert gazes[0] != gazes[1]
+
+
+def test_without_a_mesh_both_eyes_have_the_faces_gaze():
     (row,) = rows(face())
     for eye in "01":
         assert [float(row[f"gaze_{eye}_{axis}"]) for axis in "xyz"] == pytest.approx([0.5, -0.5, -0.7071], abs=1e-4)
