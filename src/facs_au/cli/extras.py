@@ -15,7 +15,7 @@ from facs_au.common.overwriting import MAKER
 from facs_au.consumers.driver import DriverMonitor
 from facs_au.consumers.episodes import Event, Kind
 from facs_au.frame import Frame
-from facs_au.offline.analysis import Measured
+from facs_au.offline.analysis import FrameResult
 from facs_au.output import events, overlay
 from facs_au.output.aligned import AlignedFolder
 from facs_au.output.growing_file import GrowingFile
@@ -49,7 +49,7 @@ class Extras:
             self._video = stack.enter_context(VideoWriter(self.files["video"].written_to, paths.video))
             self.endings.append(self._video.close)
 
-    def add(self, measured: Measured) -> None:
+    def add(self, measured: FrameResult) -> None:
         reading, faces = measured.reading, measured.faces
         if measured.number == 1:
             self._first_stamp = reading.stamp

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from facs_au.cli.console import progress
 from facs_au.cli.options import EXTRA_KINDS, RunOptions, refuse_overwriting
 from facs_au.common.overwriting import OPENFACE_TABLE, TABLE, refuse_other_kind
-from facs_au.offline.analysis import Measured, begin, measure, track
+from facs_au.offline.analysis import FrameResult, begin, measure, track
 from facs_au.output.columns import COLUMN_GROUPS
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
@@ -84,7 +84,7 @@ def _noting_failure(outcome: Outcome) -> Iterator[None]:
 
 
 def _write(
-    frames: Iterable[Measured], file: GrowingFile, extras: "Extras | None", outcome: Outcome, options: RunOptions
+    frames: Iterable[FrameResult], file: GrowingFile, extras: "Extras | None", outcome: Outcome, options: RunOptions
 ) -> None:
     groups = [COLUMN_GROUPS[name] for name in options.columns]
     header = OPENFACE_HEADER if options.openface_csv else header_with(groups)

@@ -34,20 +34,20 @@ _NEEDED = np.array([[unit.region == region for unit in _UNITS] for region in ("b
 
 
 @dataclass(frozen=True)
-class Expression:
+class ExpressionScores:
     id: int
     name: str  # the one of `EXPRESSIONS` with the highest score; empty while the brows or the mouth are hidden
     scores: dict[str, float]  # for each of them; they add up to 1, or are all NaN
 
 
-def expression(face: Intensities) -> Expression:
+def expression(face: Intensities) -> ExpressionScores:
     """A naive Bayes classifier, in which an AU that is hidden or not in the model is evidence for nothing."""
     intensity = MAX_INTENSITY * np.array([weight(face, unit.number) for unit in _UNITS])
     seen = ~np.isnan(intensity)
     if not (_NEEDED @ seen).all():
-        return Expression(face.id, "", dict.fromkeys(EXPRESSIONS, math.nan))
+        return ExpressionScores(face.id, "", dict.fromkeys(EXPRESSIONS, math.nan))
     present = np.interp(intensity[seen], SHOWN, (0, 1))
     evidence = _PRIOR + _IF_PRESENT[:, seen] @ present + _IF_ABSENT[:, seen] @ (1 - present)
     odds = np.exp(evidence - evidence.max())
     scores = (odds / odds.sum()).astype(np.float32).tolist()
-    return Expression(face.id, EXPRESSIONS[evidence.argmax()], dict(zip(EXPRESSIONS, scores, strict=True)))
+    return ExpressionScores(face.id, EXPRESSIONS[evidence.argmax()], dict(zip(EXPRESSIONS, scores, strict=True)))

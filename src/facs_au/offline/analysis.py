@@ -30,7 +30,7 @@ class AnalysisOptions:
     stills: bool = False
 
 
-class Measured(NamedTuple):
+class FrameResult(NamedTuple):
     number: int  # from 1
     timestamp: float  # seconds since the first frame
     reading: Reading
@@ -54,7 +54,7 @@ def track(analyzer: Analyzer, readings: Iterable[Reading]) -> Iterator[Tracked]:
     return ((each, analyzer.tracker.process(each) if isinstance(each, Frame) else []) for each in readings)
 
 
-def measure(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[Measured]:
+def measure(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[FrameResult]:
     """The stages after the tracker."""
     start = 0.0
     for number, (reading, tracks) in enumerate(tracked, 1):
@@ -63,7 +63,7 @@ def measure(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[Measured
         if isinstance(reading, Unreadable):
             log.warning("frame %d is skipped: %s", number, reading.reason)
         faces = analyzer.process_tracks(reading.stamp, tracks) if isinstance(reading, Frame) else []
-        yield Measured(number, reading.stamp - start, reading, faces)
+        yield FrameResult(number, reading.stamp - start, reading, faces)
 
 
 def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from facs_au.consumers.expression import Expression, expression
+from facs_au.consumers.expression import ExpressionScores, expression
 from facs_au.live.node import LIVE_QUEUE, LOSSLESS_QUEUE, Node
 from facs_au.live.options import Options
 from facs_au.live.streams import INTENSITY, Moment, Stream
 from facs_au.live.wire import Fields
 
 
-def _pack(face: Expression) -> Fields:
+def _pack(face: ExpressionScores) -> Fields:
     return {"id": face.id, "expression": face.name, "names": face.scores.keys(), "scores": list(face.scores.values())}
 
 
-def _unpack(face: Any) -> Expression:
-    return Expression(face.id, face.expression, dict(zip(face.names, map(float, face.scores), strict=True)))
+def _unpack(face: Any) -> ExpressionScores:
+    return ExpressionScores(face.id, face.expression, dict(zip(face.names, map(float, face.scores), strict=True)))
 
 
 EXPRESSION = Stream("face_expression", "facs_au/ExpressionArray", _pack, _unpack)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from facs_au.common.imaging import Box, cut_out
-from facs_au.consumers.expression import Expression, expression
+from facs_au.consumers.expression import ExpressionScores, expression
 from facs_au.consumers.signals import EYES, weight
 from facs_au.errors import SettingsError
 from facs_au.frame import Frame, ImageHeader
@@ -106,7 +106,7 @@ class HriStep:
                         publishers["expression"].publish(_expression(header_of(message), shown))
 
 
-def _expression(header: ImageHeader, shown: Expression) -> Fields:
+def _expression(header: ImageHeader, shown: ExpressionScores) -> Fields:
     constant = EXPRESSION_CONSTANTS[shown.name]
     name = getattr(import_module("hri_msgs.msg").Expression, constant, constant.lower())
     return {"header": header, "expression": name, "confidence": shown.scores[shown.name]}
