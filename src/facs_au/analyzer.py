@@ -137,5 +137,5 @@ class Analyzer:
         profile = profile_of(faces, until_settled=until_settled)
         if profile is None:
             raise InputError("no face was found in the calibration images")
-        self.features.neutral.load(profile)
+        self.features.neutral.load(self.features.neutral.checked(profile))
         return profile

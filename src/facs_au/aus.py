@@ -10,8 +10,7 @@ class ActionUnit(NamedTuple):
     name: str
     region: str  # the part of the face that must be visible to measure it
     sided: bool = False
-    bold: bool = False  # plain to see even on a face that is turned far or partly hidden
-    rare: bool = False  # seldom shown, so that its probability stays low on good evidence
+    rare: bool = False  # seldom shown; `activation.rare_share` applies to it
 
 
 ACTION_UNITS = (
@@ -24,7 +23,7 @@ ACTION_UNITS = (
     ActionUnit(9, "nose wrinkler", "mouth", sided=True, rare=True),
     ActionUnit(10, "upper lip raiser", "mouth", sided=True),
     ActionUnit(11, "nasolabial deepener", "mouth", rare=True),
-    ActionUnit(12, "lip corner puller", "mouth", sided=True, bold=True),
+    ActionUnit(12, "lip corner puller", "mouth", sided=True),
     ActionUnit(14, "dimpler", "mouth", sided=True, rare=True),
     ActionUnit(15, "lip corner depressor", "mouth", sided=True, rare=True),
     ActionUnit(16, "lower lip depressor", "mouth", sided=True, rare=True),
@@ -34,12 +33,12 @@ ACTION_UNITS = (
     ActionUnit(22, "lip funneler", "mouth", rare=True),
     ActionUnit(23, "lip tightener", "mouth", rare=True),
     ActionUnit(24, "lip pressor", "mouth", sided=True, rare=True),
-    ActionUnit(25, "lips part", "mouth", bold=True),
-    ActionUnit(26, "jaw drop", "mouth", bold=True),
-    ActionUnit(27, "mouth stretch", "mouth", bold=True),
+    ActionUnit(25, "lips part", "mouth"),
+    ActionUnit(26, "jaw drop", "mouth"),
+    ActionUnit(27, "mouth stretch", "mouth"),
     ActionUnit(28, "lip suck", "mouth", rare=True),
-    ActionUnit(43, "eyes closed", "eyes", sided=True, bold=True),
-    ActionUnit(45, "blink", "eyes", bold=True),
+    ActionUnit(43, "eyes closed", "eyes", sided=True),
+    ActionUnit(45, "blink", "eyes"),
 )
 AUS = tuple(unit.number for unit in ACTION_UNITS)
 SIDED_AUS = tuple(unit.number for unit in ACTION_UNITS if unit.sided)

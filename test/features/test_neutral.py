@@ -10,6 +10,7 @@ from facs_au.datasets.render.scene import Scene, render
 from facs_au.errors import InputError, ModelError
 from facs_au.neutral.profile import MAX_SAMPLES, NeutralProfile
 from facs_au.neutral.recording import RestRecording
+from facs_au.neutral.survey import NeutralSurvey
 from facs_au.results import Calibration
 
 
@@ -203,3 +204,37 @@ def test_a_far_turn_lowers_the_confidence(avatars):
     analyzer = Analyzer(stills=True)
     near, far = (analyzer.process_frame(acted(avatars[0], Expression(), angles=(0, yaw, 0)))[0] for yaw in (0.3, 1.05))
     assert far.confidence[12] < 0.5 < 0.9 < near.confidence[12]
+
+
+def test_a_second_pass_knows_the_neutral_face_from_the_first_frame_and_under_a_new_id(rest, smile):
+    sitting = Sitting()
+    features = sitting.analyzer.features
+    survey, resting, smiling = NeutralSurvey(sitting.analyzer.model.info.encoder), *map(features.observe, (rest, smile))
+    for frame in range(1000):
+        survey.add(frame, *((0, smiling) if frame < 300 else (1, resting if frame > 800 else smiling)))
+    features.neutral.adopt(survey)
+    first, calibrated = sitting.hold(smile, 0.2), Sitting()
+    calibrated.analyzer.features.neutral.load(NeutralProfile((rest,), 1, False))
+    assert first.calibration == Calibration.LEARNED
+    assert first.intensity == pytest.approx(calibrated.hold(smile, 0.2).intensity, abs=0.1)
+
+
+@pytest.mark.parametrize(("frame", "reason"), [(50, "it smiles"), (96, "mouth is open"), (18, "eyes are shut")])
+def test_a_calibration_on_a_plain_expression_is_refused_with_the_reason(clip, frame, reason):
+    with pytest.raises(InputError, match=f"not at rest: .*({reason}|brows are raised)"):
+        Analyzer().calibrate(clip[frame])
+    sitting = Sitting()
+    sitting.analyzer.features.neutral.capture()
+    assert sitting.hold(seen(clip[frame]), 19).calibration == Calibration.GUESSED
+    assert "not at rest" in str(sitting.analyzer.features.neutral.refusal)
+
+
+def test_among_stills_a_profile_goes_to_its_own_person_alone(shared):
+    analyzer, photos = Analyzer(stills=True), sorted((shared / "real" / "portraits" / "test").iterdir())
+    tracks = [analyzer.tracker.process(Frame(cv2.imread(str(path)), 0))[0] for path in photos]
+    given = []
+    for neutral in tracks[::2]:
+        analyzer.features.neutral.load(NeutralProfile((neutral,), 1, False))
+        given.append([analyzer.features.process(0, [track])[0].calibration == Calibration.FIXED for track in tracks])
+    own = np.arange(len(given))[:, None] == np.arange(len(tracks)) // 2
+    assert np.array(given)[own].mean() >= 0.95 and np.array(given)[~own].mean() < 0.03

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facs_au.aus import ACTION_UNITS, AUS, BLINK, EYES_CLOSED, MAX_INTENSITY, MOVEMENTS, au_of, region_of
+from facs_au.aus import BLINK, EYES_CLOSED, MAX_INTENSITY, MOVEMENTS, au_of, region_of
 from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import SettingsError
 from facs_au.intensity.bank import RBFBank
@@ -14,8 +14,6 @@ from facs_au.results import Features, Intensities
 from facs_au.settings import IntensitySettings
 
 UNSMOOTHED_STEP = 1.5  # a change this large passes whole, so that a blink is not flattened
-# The finer AUs are easily read into a poor view, so under this confidence they fade towards rest in proportion.
-FULL_FROM_CONFIDENCE = 0.9
 OPEN_BELOW = 1.0  # AU43
 
 
@@ -47,7 +45,7 @@ class IntensityEstimator:
         names = list(dict.fromkeys(outputs))
         self._bank, self._outputs = bank.select(names), [names.index(name) for name in outputs]
         self._regions = np.array([region_of(name) for name in outputs])
-        self._bold = np.array([ACTION_UNITS[AUS.index(au_of(name) or 25)].bold for name in outputs])
+        self._measured = np.array([au_of(name) not in model.info.unmeasured for name in outputs], np.float32)
         self._blink = self.aus.index(BLINK) if BLINK in self.aus else None
         self._settings, self._stills = settings, stills
         self._histories = PerFace(_Smoothed)
@@ -69,9 +67,8 @@ class IntensityEstimator:
             values = values - lag * change
         history.values = values
 
-        confidence = face.region_confidence[self._regions]
-        trust = np.clip(confidence / FULL_FROM_CONFIDENCE, self._bold, 1)
-        shown = np.where(confidence > 0, trust * values, np.nan).astype(np.float32)
+        confidence = face.region_confidence[self._regions] * self._measured
+        shown = np.where(confidence > 0, values, np.nan).astype(np.float32)
         if self._blink is not None:
             if history.closing_since is None or shown[self._blink] < OPEN_BELOW:
                 history.closing_since = stamp

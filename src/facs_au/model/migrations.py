@@ -13,7 +13,9 @@ _EVIDENCE_REGIONS = (
     *(("brows", 2), ("mouth", 4), ("eyes", 2)),
 )
 _EMBEDDING_REGIONS = ("brows", 40), ("eyes", 72), ("mouth", 144 + 24)
-_THRESHOLDS = {au: 0.15 if au in (9, 11, 14, 15, 16, 17, 18, 20, 22, 23, 24, 28) else 0.5 for au in _AUS}
+_RARE = (9, 11, 14, 15, 16, 17, 18, 20, 22, 23, 24, 28)
+_THRESHOLDS = {au: 0.15 if au in _RARE else 0.5 for au in _AUS}
+_REST_LIMITS = tuple(3.5 if int(name.lstrip("LR")) in _RARE else 1.4 for name in _CHANNELS)
 _DISTANCES, _MESH_FROM, _IMAGE_VALUES, _DEPTH_VALUES = 2278, 2688, 4122, 24
 
 
@@ -41,6 +43,7 @@ def migrated_model(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, 
         for name, array in parts["activation"].items()
     }
     unmeasured = (43,) if info.landmark_source == OPENFACE else ()
+    encoder = replace(encoder, rest_limits=_REST_LIMITS)
     info = replace(info, encoder=encoder, thresholds=_THRESHOLDS, unmeasured=unmeasured)
     return info, {"features": features, "intensity": intensity, "activation": activation}
 

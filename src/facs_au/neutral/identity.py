@@ -6,7 +6,8 @@ import numpy as np
 
 from facs_au.neutral.observation import Observation
 
-TURN_DEGREES = (15, 45)  # between these, the required likeness falls from its frontal to its turned value
+# Between these turns or strengths of expression, the required likeness falls from its first value to its second.
+TURN_DEGREES, EXPRESSION_GRADES = (15, 45), (1.5, 4.5)
 RECENT_S, USUAL_S = 0.25, 10.0  # a track whose recent signature leaves its usual one has passed to someone else
 CLEAR_VIEW, JUMP_MARGIN = 0.9, 0.17  # so has one whose signature leaves the recent one in a single clear frame
 
@@ -24,8 +25,9 @@ class Identity:
         """False if the track has passed to someone else."""
         if seen.signature is None:
             return True
-        confidence = seen.confidence.min()
-        seconds, required = elapsed_s * confidence**2, np.interp(seen.turn, TURN_DEGREES, self._same_person)
+        confidence, (calm, hard) = float(seen.confidence.min()), self._same_person
+        difficulty = max(_ramp(seen.turn, TURN_DEGREES), _ramp(float(seen.activity.max()), EXPRESSION_GRADES))
+        seconds, required = elapsed_s * confidence**2, calm + difficulty * (hard - calm)
         clear = self.seen_s > RECENT_S and confidence > CLEAR_VIEW
         jumped = clear and _cosine(self._recent, seen.signature) < required - JUMP_MARGIN
         self.seen_s += seconds
@@ -39,6 +41,10 @@ class Identity:
 
     def matches(self, signature: np.ndarray | None) -> bool:
         return self.likeness(signature) >= self._required
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1)
 
 
 def _cosine(first: np.ndarray | float, second: np.ndarray | float) -> float:

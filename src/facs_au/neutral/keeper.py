@@ -14,11 +14,20 @@ from facs_au.neutral.learner import NeutralLearner
 from facs_au.neutral.observation import FaceState, Observation, RegionMap, median_state
 from facs_au.neutral.profile import NeutralProfile
 from facs_au.neutral.recording import RestRecording
+from facs_au.neutral.survey import NeutralSurvey
 from facs_au.results import Calibration, Landmarks
 from facs_au.settings import NeutralSettings
 
 SURE_AFTER_S = 1.0  # of clear view, a face is the profile's for as long as it is followed
-MIN_EVIDENCE_S = 0.02  # a profile is not withheld from a face on less
+MIN_EVIDENCE_S = 0.02  # in a stream, a profile is not withheld from a face on less
+# The grade from which a calibration is refused. Only what no build of face imitates is here.
+PLAIN_EXPRESSIONS = {
+    "1": (4, "the brows are raised"),
+    "4": (4, "it frowns"),
+    "12": (2.2, "it smiles"),
+    "25": (3, "the mouth is open"),
+    "43": (4.5, "the eyes are shut"),
+}
 
 
 @dataclass(eq=False)
@@ -52,6 +61,8 @@ class NeutralKeeper:
         self._fixed: _Fixed | None = None
         self._recording: RestRecording | None = None
         self._recorded: _Subject | None = None
+        self._surveyed: dict[int, list[list[Observation]]] = {}
+        self.refusal: InputError | None = None  # why the last capture gave no profile
 
     @property
     def fixed(self) -> NeutralProfile | None:
@@ -70,6 +81,8 @@ class NeutralKeeper:
             if not subject.identity.update(seen, elapsed_s):
                 self._present[index] = self._subjects.renew(face.id)
             self._present[index].elapsed_s = elapsed_s
+            if face.id in self._surveyed:
+                self._present[index].learner.adopt(self._surveyed.pop(face.id))
         self._record(faces)
         owner = self._owner()
         return [self._neutral(subject, seen, owner) for subject, seen in zip(self._present, observations, strict=True)]
@@ -80,9 +93,13 @@ class NeutralKeeper:
             for subject, face, seen, change in zip(self._present, faces, observations, changes, strict=True):
                 subject.learner.update(face, seen, change, subject.elapsed_s)
 
+    def adopt(self, survey: NeutralSurvey) -> None:
+        """Each face that a first pass saw starts from the neutral face that the whole recording shows."""
+        self._surveyed = survey.resting()
+
     def capture(self) -> None:
         """Record the largest face at rest, until the entropy test passes or `freeze` is called."""
-        self._recording, self._recorded = RestRecording(), None
+        self._recording, self._recorded, self.refusal = RestRecording(), None, None
 
     def freeze(self) -> None:
         """Fix the neutral face as it is now."""
@@ -99,7 +116,7 @@ class NeutralKeeper:
     def profile(self) -> NeutralProfile:
         """The capture so far, else the explicit profile, else what has been learned of the largest face."""
         if self._recording and self._recording.frames:
-            return self._recording.profile()
+            return self.checked(self._recording.profile())
         if self._fixed:
             return self._fixed.profile
         if not self._present:
@@ -113,6 +130,15 @@ class NeutralKeeper:
         if bool(profile.samples[0].descriptor.size) != (self._info.landmark_source == OWN_LANDMARKS):
             raise ModelError("the neutral profile was made from another tracker's landmarks; calibrate again")
         self._fix(profile, None)
+
+    def checked(self, profile: NeutralProfile) -> NeutralProfile:
+        """Refuses a new profile that shows a plain expression, which would read as nothing from then on."""
+        activity = np.median([self._observe(sample).activity for sample in profile.samples], axis=0)
+        for name, grade, limit in zip(self._info.encoder.channels, activity, self._regions.rest_limits, strict=True):
+            if name in PLAIN_EXPRESSIONS and grade >= max(PLAIN_EXPRESSIONS[name][0], 2 * limit):
+                shown = PLAIN_EXPRESSIONS[name][1]
+                raise InputError(f"the face is not at rest: {shown} (AU{name} reads {grade:.1f}); use a relaxed one")
+        return profile
 
     def _new_subject(self) -> _Subject:
         learner = NeutralLearner(self._regions, self._settings.memory_s)
@@ -132,7 +158,10 @@ class NeutralKeeper:
             self._recording, self._recorded = RestRecording(), self._present[0]
         self._recording.add(faces[self._present.index(self._recorded)])
         if self._recording.complete:
-            self._fix(self._recording.profile(), self._recorded)
+            try:
+                self._fix(self.profile(), self._recorded)
+            except InputError as error:
+                self._recording, self._recorded, self.refusal = None, None, error
 
     def _owner(self) -> _Subject | None:
         fixed = self._fixed
@@ -148,7 +177,9 @@ class NeutralKeeper:
             elif not fixed.doubted:
                 fixed.doubted = True
                 log.warning("nobody in view looks like the neutral profile, so it is not used")
-        return likest if alike or likest.identity.seen_s < MIN_EVIDENCE_S or self._stills else None
+        if self._stills:
+            return likest if alike and (fixed.signature is None or likest.identity.seen_s) else None
+        return likest if alike or likest.identity.seen_s < MIN_EVIDENCE_S else None
 
     def _neutral(self, subject: _Subject, seen: Observation, owner: _Subject | None) -> tuple[FaceState, Calibration]:
         if self._fixed and subject is owner:

@@ -1,19 +1,24 @@
-"""Learn a person's neutral face from their moments of rest, with no calibration."""
+"""Learn a person's neutral face from their moments of rest, with no calibration.
+
+A region is at rest while its activity is low in itself, and nothing in it has risen against the neutral face so far.
+Both conditions cut off completely, so an expression that is held is never absorbed. A face that turns out calmer than
+what was learned replaces that, since it was then an expression.
+"""
 
 from collections import deque
 
 import numpy as np
 
-from facs_au.aus import RARE_AUS, REGIONS, au_of
-from facs_au.neutral.observation import FaceState, Observation, RegionMap
+from facs_au.aus import REGIONS
+from facs_au.neutral.observation import FaceState, Observation, RegionMap, median_state
 from facs_au.neutral.profile import MAX_SAMPLES
 from facs_au.results import Landmarks
 
-LOW_ACTIVITY = (1.1, 1.7)  # the gate is open below the first and shut above the second
-LOW_RISE = (0.35, 0.7)
-CALMER = (0.15, 0.4)  # than the rest seen so far, which was then perhaps, or clearly, an expression
-LOW_CHANGE, LEAST_PACE = (0.35, 0.7), 0.01
-FORGET_S = 0.3  # how fast that rest is given up
+# Each pair is where a weight begins to change, and where it has.
+ACTIVITY = (0.8, 1.2)  # in units of the model's limit for a resting face
+RISE = (0.35, 0.7)  # grades
+CALMER = (0.15, 0.4)  # by this much, in units of that limit
+FORGET_S = 0.3  # how fast a calmer face replaces the neutral one
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
 LEARNED_AFTER_S = 1.0
 SAMPLE_INTERVAL_S = 0.2
@@ -29,8 +34,6 @@ class NeutralLearner:
         self._activity = np.zeros(len(regions.channels))
         self._since_sample = SAMPLE_INTERVAL_S
         self.samples: deque[Landmarks] = deque(maxlen=MAX_SAMPLES)  # the latest frames with the whole face at rest
-        rare = np.isin([au_of(name) or 0 for name in regions.names], RARE_AUS)
-        self._doubt, self._worth = np.where(rare, 0.4, 1), np.where(rare, 0.1, 1)
 
     @property
     def learned(self) -> bool:
@@ -41,26 +44,31 @@ class NeutralLearner:
 
     def update(self, face: Landmarks, seen: Observation, change: np.ndarray, elapsed_s: float) -> None:
         """change: the frame's rough intensities against its neutral face; empty if the model has none."""
-        member = np.arange(len(REGIONS))[:, None] == self._regions.channels
-        now, before = member * seen.activity, member * self._activity
-        fall = np.sqrt(np.square(before) @ self._worth) - np.sqrt(np.square(now) @ self._worth)
-        calmer, clear = np.interp(fall, CALMER, (0, 1)), fall > CALMER[1]
-        steady = np.where(clear | (self._seconds < GUESS_WORTH_S / 4), 1, _gate((now - before).max(1), LOW_RISE))
-        at_rest = _gate((self._doubt * now).max(1), LOW_ACTIVITY) * steady * seen.confidence
+        regions = self._regions
+        fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
+        rise = regions.peaks(seen.activity - self._activity) * (self._seconds >= GUESS_WORTH_S / 4)
         if change.size:
-            pace = np.interp((member * change).max(1), LOW_CHANGE, (1, LEAST_PACE))
-            at_rest *= np.where(clear | (self._seconds < LEARNED_AFTER_S), 1, pace)
+            rise = np.maximum(rise, regions.peaks(change) * (self._seconds >= LEARNED_AFTER_S))
+        at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
+        at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s
-        self._seconds = np.minimum(self._seconds * np.exp(-seconds * calmer / FORGET_S) + seconds, self._memory_s)
+        kept = np.exp(seconds * np.interp(fall, CALMER, (0, -1 / FORGET_S)))
+        self._seconds = np.minimum(self._seconds * kept + seconds, self._memory_s)
         share = seconds / np.maximum(self._seconds, 1e-9)
-        self._state = self._regions.blend(self._state, seen.state, share)
-        self._activity += share[self._regions.channels] * (seen.activity - self._activity)
+        self._state = regions.blend(self._state, seen.state, share)
+        self._activity += share[regions.channels] * (seen.activity - self._activity)
 
         self._since_sample += elapsed_s
         if at_rest.min() > 0.3 and self._since_sample >= SAMPLE_INTERVAL_S:
             self.samples.append(face)
             self._since_sample = 0.0
 
-
-def _gate(values: np.ndarray, edges: tuple[float, float]) -> np.ndarray:
-    return np.interp(values, edges, (1, 0))
+    def adopt(self, resting: list[list[Observation]]) -> None:
+        """Start from frames that are known to rest, as if for the whole memory. resting: those of each region."""
+        for region, frames in enumerate(resting):
+            if frames:
+                only = np.arange(len(REGIONS)) == region
+                self._state = self._regions.blend(self._state, median_state([seen.state for seen in frames]), only)
+                activity = np.median([seen.activity for seen in frames], axis=0)
+                self._activity = np.where(only[self._regions.channels], activity, self._activity)
+                self._seconds[region] = self._memory_s

@@ -37,9 +37,18 @@ class RegionMap:
     """The region of the face that each of a model's values describes, as an index into `REGIONS`."""
 
     def __init__(self, info: EncoderInfo) -> None:
-        self.names = info.channels
         self.channels = np.array([region_of(name) for name in info.channels])
         self.appearance = np.array([REGIONS.index(name) for name, count in info.regions for _ in range(count)], int)
+        self.rest_limits = np.array(info.rest_limits)
+        self._members = (np.arange(len(REGIONS))[:, None] == self.channels).astype(float)
+
+    def peaks(self, values: np.ndarray) -> np.ndarray:
+        """Per region, the largest of the channels' values, and at least 0."""
+        return (self._members * values).max(1)
+
+    def unrest(self, activity: np.ndarray) -> np.ndarray:
+        """Per region, the size of the activity in units of the limits for rest."""
+        return np.sqrt(self._members @ np.square(activity / self.rest_limits))
 
     def blend(self, first: FaceState, second: FaceState, shares: np.ndarray) -> FaceState:
         """shares: (len(REGIONS),) of the second."""

@@ -30,6 +30,7 @@ class Measured(NamedTuple):
     neutral_shapes: np.ndarray  # (N, 68, 3)
     calibrated: np.ndarray  # (N,) against resting frames, not against the model's guess
     rough: np.ndarray  # (N, channels) the encoder's or the comparison's own intensities
+    activity: np.ndarray  # (N, channels) the encoder's
     in_view: np.ndarray  # (N, len(REGIONS)) probabilities
     signatures: np.ndarray  # (N, k)
 
@@ -101,7 +102,8 @@ def measure(
             features, rough = extractor.compare(each.state, neutral)
             signature = () if each.signature is None else each.signature
             rough = rough if rough.size else each.activity
-            results.append((features, neutral.shape.astype(np.float32), calibrated, rough, each.in_view, signature))
+            shape = neutral.shape.astype(np.float32)
+            results.append((features, shape, calibrated, rough, each.activity, each.in_view, signature))
         return results
 
     chunks = np.array_split(np.arange(len(faces)), min(len(faces), 64))

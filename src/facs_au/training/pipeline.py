@@ -31,7 +31,7 @@ from facs_au.training.features import (
 from facs_au.training.foreign import as_foreign
 from facs_au.training.rbf.pca import principal_components
 from facs_au.training.samples import Samples, track_all
-from facs_au.training.thresholds import encoder_thresholds
+from facs_au.training.thresholds import encoder_thresholds, rest_limits
 
 MAX_FRAMES = 30_000  # for the stages after the appearance network, beside half as many that are held out
 MIN_HELD_OUT = 1000  # frames; fewer are worth more in training than for choosing thresholds
@@ -81,7 +81,9 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     else:
         activation, thresholds = fit_activation(samples, measured, intensity, ~held_out, judged, seed=seed)
     if training.epochs and held_out.any():
-        info = replace(info, encoder=encoder_thresholds(encoder, samples[held_out], measured.at(held_out)))
+        encoder = encoder_thresholds(encoder, samples[held_out], measured.at(held_out))
+    encoder = replace(encoder, rest_limits=rest_limits(measured.activity[judged & samples.at_rest]))
+    info = replace(info, encoder=encoder)
     info = replace(info, channels=bank.names, thresholds=thresholds, unmeasured=(EYES_CLOSED,) * foreign)
     return Model(info, parts | {"intensity": bank.to_part(), "activation": activation})
 

@@ -8,6 +8,7 @@ from facs_au.model.manifest import EncoderInfo
 from facs_au.training.features import Measured
 from facs_au.training.samples import Samples
 
+RESTING_QUANTILE, LEAST_REST_LIMIT = 0.99, 0.9
 REAL_WEIGHT = 4  # of a real frame, beside a rendered one
 MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
 CANDIDATES = np.linspace(0.15, 0.6, 19)
@@ -24,6 +25,12 @@ def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: 
         f1 = called @ truth[known] / (called.sum(1) + weights[known] @ truth[known] + 1e-9)
         thresholds[au] = round(float(CANDIDATES[f1.argmax()]), 3) if truth[known].sum() >= MIN_EXAMPLES else 0.5
     return thresholds
+
+
+def rest_limits(activity: np.ndarray) -> tuple[float, ...]:
+    """From resting faces' (n, channels) activity, with no neutral face."""
+    limits = np.quantile(activity, RESTING_QUANTILE, axis=0) if len(activity) else np.zeros(activity.shape[1])
+    return tuple(np.maximum(limits, LEAST_REST_LIMIT).astype(float).round(2).tolist())
 
 
 def encoder_thresholds(info: EncoderInfo, samples: Samples, measured: Measured) -> EncoderInfo:

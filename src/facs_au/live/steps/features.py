@@ -43,6 +43,8 @@ class FeaturesStep:
             moment[FEATURES] = self._faces = self._extractor.process(moment.stamp, moment[LANDMARKS])
             if self._extractor.neutral.fixed is not self._kept:
                 self._note_change()
+            elif self._extractor.neutral.refusal:
+                self._lock.notify_all()
 
     def _note_change(self) -> None:
         self._kept = self._extractor.neutral.fixed
@@ -87,12 +89,14 @@ class FeaturesStep:
     def _capture(self) -> NeutralProfile:
         if not self._faces:
             raise InputError("there is no face in view")
-        self._extractor.neutral.capture()
-        before = self._changes
-        if not self._lock.wait_for(lambda: self._changes != before, CAPTURE_WAIT_S):
+        neutral, before = self._extractor.neutral, self._changes
+        neutral.capture()
+        if not self._lock.wait_for(lambda: self._changes != before or neutral.refusal, CAPTURE_WAIT_S):
             raise InputError(
                 f"the capture is not complete after {CAPTURE_WAIT_S:.0f} s and goes on; freeze or reset ends it"
             )
+        if neutral.refusal:
+            raise neutral.refusal
         if self._kept is None:
             raise InputError("the capture was called off by a reset")
         return self._kept
