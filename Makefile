@@ -37,6 +37,7 @@ demo: setup
 lint: setup-test
 	.venv/bin/ruff check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 test: lint
 	$(SOURCED) .venv/bin/pytest -m "not install" $(TEST_OPTIONS)

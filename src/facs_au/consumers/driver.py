@@ -49,7 +49,7 @@ class DriverState:
     events: tuple[Event, ...] = ()  # those that this frame announces or ends
 
 
-class _Record(msgspec.Struct, tag="driver record 1"):
+class _DriverRecord(msgspec.Struct, tag="driver record 1"):
     """What one monitor hands to the next. Times are the drive's own."""
 
     time: float
@@ -122,7 +122,7 @@ class DriverMonitor:
         """The drive's history, for a monitor that takes this one's place. It holds times and angles, and no face."""
         seat, roads = self._seat, self._attention.roads
         return msgspec.json.encode(
-            _Record(
+            _DriverRecord(
                 time=self._clock.time,
                 spans={name: list(record.spans) for name, record in self._records.items()},
                 roads={name: (road.direction, road.learned_s) for name, road in roads.items() if road.direction},
@@ -135,7 +135,7 @@ class DriverMonitor:
 
     def _restore(self, data: bytes) -> None:
         try:
-            record = msgspec.json.decode(data, type=_Record)
+            record = msgspec.json.decode(data, type=_DriverRecord)
             for name, spans in record.spans.items():
                 self._records[name].spans.extend(spans)
             for name, (direction, seconds) in record.roads.items():

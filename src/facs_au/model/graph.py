@@ -12,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 from facs_au.common.runtime import pack
 
 
-class Weights(NamedTuple):
+class LayerWeights(NamedTuple):
     """One layer. With a `scale` per output the weight is in 8 bits, which runs three times as fast."""
 
     weight: np.ndarray  # (out, in), or (out, height, width, in) for an unpadded convolution
@@ -20,7 +20,7 @@ class Weights(NamedTuple):
     scale: np.ndarray | None = None
     stride: int = 0
 
-    def quantised(self) -> "Weights":
+    def quantised(self) -> "LayerWeights":
         if self.weight.shape[-1] == 1:  # on one grey channel, 8 bits are no faster
             return self
         scale = abs(self.weight).reshape(len(self.weight), -1).max(1) / 127 + 1e-12
@@ -31,40 +31,40 @@ class Weights(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Node:
+class Symbol:
     """A tensor of a graph. Slices are along its last axis."""
 
     graph: "Graph"
     index: int
     shape: tuple[int, ...]
 
-    def __add__(self, other: "Node | np.ndarray") -> "Node":
+    def __add__(self, other: "Symbol | np.ndarray") -> "Symbol":
         return self.combine("ADD", other)
 
-    def __sub__(self, other: "Node | np.ndarray") -> "Node":
+    def __sub__(self, other: "Symbol | np.ndarray") -> "Symbol":
         return self.combine("SUB", other)
 
-    def __mul__(self, other: "Node | np.ndarray") -> "Node":
+    def __mul__(self, other: "Symbol | np.ndarray") -> "Symbol":
         return self.combine("MUL", other)
 
-    def __getitem__(self, columns: slice) -> "Node":
+    def __getitem__(self, columns: slice) -> "Symbol":
         start, stop, _ = columns.indices(self.shape[1])
         shape = self.shape[0], stop - start
         begin, size = (self.graph.constant(np.array(each, "<i4")) for each in ((0, start), shape))
         return self.graph.operator("SLICE", [self, begin, size], shape)
 
-    def combine(self, kind: str, other: "Node | np.ndarray") -> "Node":
+    def combine(self, kind: str, other: "Symbol | np.ndarray") -> "Symbol":
         """Value by value. kind: the name of LiteRT's operator."""
-        other = other if isinstance(other, Node) else self.graph.constant(other.astype("<f4"))
+        other = other if isinstance(other, Symbol) else self.graph.constant(other.astype("<f4"))
         return self.graph.operator(kind, [self, other], self.shape)
 
-    def relu(self) -> "Node":
+    def relu(self) -> "Symbol":
         return self.graph.operator("RELU", [self], self.shape)
 
-    def reshape(self, *shape: int) -> "Node":
+    def reshape(self, *shape: int) -> "Symbol":
         return self.graph.operator("RESHAPE", [self, self.graph.constant(np.array(shape, "<i4"))], shape)
 
-    def layer(self, weights: Weights, name: str = "", *, relu: bool = False) -> "Node":
+    def layer(self, weights: LayerWeights, name: str = "", *, relu: bool = False) -> "Symbol":
         """A convolution if it has a stride. Under its name, `layers_in` finds it again."""
         weight, bias, scale, stride = weights
         stored = self.graph.constant(weight.astype("<f4" if scale is None else "i1"), name, scale)
@@ -77,11 +77,11 @@ class Node:
         return self.graph.operator(kind, [self, stored, self.graph.constant(bias.astype("<f4"))], tuple(shape), options)
 
 
-def joined(*nodes: Node) -> Node:
+def joined(*symbols: Symbol) -> Symbol:
     options = schema.ConcatenationOptionsT()
     options.axis = 1
-    shape = nodes[0].shape[0], sum(node.shape[1] for node in nodes)
-    return nodes[0].graph.operator("CONCATENATION", list(nodes), shape, options)
+    shape = symbols[0].shape[0], sum(symbol.shape[1] for symbol in symbols)
+    return symbols[0].graph.operator("CONCATENATION", list(symbols), shape, options)
 
 
 class Graph:
@@ -91,18 +91,18 @@ class Graph:
         self._model.buffers, self._model.operatorCodes = [schema.BufferT()], []
         self._graph.tensors, self._graph.operators, self._graph.inputs = [], [], []
 
-    def input(self, *shape: int) -> Node:
-        node = self._tensor(shape)
-        self._graph.inputs.append(node.index)
-        return node
+    def input(self, *shape: int) -> Symbol:
+        symbol = self._tensor(shape)
+        self._graph.inputs.append(symbol.index)
+        return symbol
 
-    def finished(self, *outputs: Node) -> np.ndarray:
+    def finished(self, *outputs: Symbol) -> np.ndarray:
         """The bytes of a .tflite file."""
-        self._graph.outputs = [node.index for node in outputs]
+        self._graph.outputs = [symbol.index for symbol in outputs]
         return np.frombuffer(pack(self._model), np.uint8)
 
-    def constant(self, values: np.ndarray, name: str = "", scale: np.ndarray | None = None) -> Node:
-        node, tensor = self._tensor(values.shape), self._graph.tensors[-1]
+    def constant(self, values: np.ndarray, name: str = "", scale: np.ndarray | None = None) -> Symbol:
+        symbol, tensor = self._tensor(values.shape), self._graph.tensors[-1]
         tensor.name, tensor.buffer = name, len(self._model.buffers)
         tensor.type = getattr(schema.TensorType, values.dtype.name.upper())
         self._model.buffers.append(schema.BufferT())
@@ -110,13 +110,13 @@ class Graph:
         if scale is not None:
             tensor.quantization = schema.QuantizationParametersT()
             tensor.quantization.scale, tensor.quantization.zeroPoint = scale.astype("<f4"), np.zeros(len(scale), "<i8")
-        return node
+        return symbol
 
-    def operator(self, kind: str, inputs: list[Node], shape: tuple[int, ...], options: Any = None) -> Node:
+    def operator(self, kind: str, inputs: list[Symbol], shape: tuple[int, ...], options: Any = None) -> Symbol:
         code, operator, output = schema.OperatorCodeT(), schema.OperatorT(), self._tensor(shape)
         code.builtinCode = code.deprecatedBuiltinCode = getattr(schema.BuiltinOperator, kind)
         operator.opcodeIndex = len(self._model.operatorCodes)
-        operator.inputs, operator.outputs = [node.index for node in inputs], [output.index]
+        operator.inputs, operator.outputs = [symbol.index for symbol in inputs], [output.index]
         if kind in ("ADD", "SUB", "MUL"):
             options = getattr(schema, f"{kind.title()}OptionsT")()
         if options:
@@ -126,13 +126,13 @@ class Graph:
         self._graph.operators.append(operator)
         return output
 
-    def _tensor(self, shape: tuple[int, ...]) -> Node:
+    def _tensor(self, shape: tuple[int, ...]) -> Symbol:
         self._graph.tensors.append(schema.TensorT())
         self._graph.tensors[-1].shape = list(shape)
-        return Node(self, len(self._graph.tensors) - 1, shape)
+        return Symbol(self, len(self._graph.tensors) - 1, shape)
 
 
-def layers_in(graph: np.ndarray) -> dict[str, Weights]:
+def layers_in(graph: np.ndarray) -> dict[str, LayerWeights]:
     """The layers that were given a name. A named constant of arithmetic counts as a layer's weight."""
     model = schema.ModelT.InitFromPackedBuf(graph.tobytes(), 0)
     tensors, layers = model.subgraphs[0].tensors, {}
@@ -141,5 +141,6 @@ def layers_in(graph: np.ndarray) -> dict[str, Weights]:
             scale = stored.quantization.scale if stored.quantization else None
             weight = model.buffers[stored.buffer].data.view("<f4" if scale is None else "i1").reshape(stored.shape)
             bias = model.buffers[tensors[operator.inputs[-1]].buffer].data.view("<f4")
-            layers[stored.name.decode()] = Weights(weight, bias, scale, getattr(operator.builtinOptions, "strideH", 0))
+            stride = getattr(operator.builtinOptions, "strideH", 0)
+            layers[stored.name.decode()] = LayerWeights(weight, bias, scale, stride)
     return layers

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from facs_au.model.graph import Graph, Node, Weights, joined
+from facs_au.model.graph import Graph, LayerWeights, Symbol, joined
 from facs_au.model.manifest import OPENFACE, EncoderInfo, ModelInfo, Part
 
 _AUS = (1, 2, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 25, 26, 27, 28, 43)
@@ -48,8 +48,8 @@ def migrated_model(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, 
     return info, {"features": features, "intensity": intensity, "activation": activation}
 
 
-def _affine(rows: np.ndarray) -> Weights:
-    return Weights(rows[:-1].T, rows[-1])
+def _affine(rows: np.ndarray) -> LayerWeights:
+    return LayerWeights(rows[:-1].T, rows[-1])
 
 
 def _geometry(part: Part) -> tuple[EncoderInfo, Part]:
@@ -58,13 +58,13 @@ def _geometry(part: Part) -> tuple[EncoderInfo, Part]:
     return EncoderInfo(("shape",), ("activity",), _CHANNELS), {"encoder": graph.finished(activity)}
 
 
-def _tower(part: Part, tower: str, node: Node, *, linear_end: bool = False) -> Node:
+def _tower(part: Part, tower: str, symbol: Symbol, *, linear_end: bool = False) -> Symbol:
     names = [f"{tower}.{index}" for index in range(len(part)) if f"{tower}.{index}.weight" in part]
     for name in names:
         stride = int(part.get(f"{name}.stride", 0))
-        weights = Weights(part[f"{name}.weight"], part[f"{name}.bias"], part.get(f"{name}.scale"), stride)
-        node = node.layer(weights, name, relu=not (linear_end and name == names[-1]))
-    return node
+        weights = LayerWeights(part[f"{name}.weight"], part[f"{name}.bias"], part.get(f"{name}.scale"), stride)
+        symbol = symbol.layer(weights, name, relu=not (linear_end and name == names[-1]))
+    return symbol
 
 
 def _network(part: Part) -> tuple[EncoderInfo, Part]:
@@ -79,9 +79,9 @@ def _network(part: Part) -> tuple[EncoderInfo, Part]:
     activity = (evidence - at_rest).relu()
     if "sides" in part:  # formats 1 and 2 took the difference between the sides from the mesh
         left, right = np.eye(32)[24::2], np.eye(32)[25::2]
-        most = activity.layer(Weights(left + right, np.zeros(4)))
+        most = activity.layer(LayerWeights(left + right, np.zeros(4)))
         lean = mesh.layer(_affine(part["sides"])).combine("MINIMUM", most).combine("MAXIMUM", most * -np.ones(4))
-        evidence += lean.layer(Weights((left - right).T / 2, np.zeros(32)))
+        evidence += lean.layer(LayerWeights((left - right).T / 2, np.zeros(32)))
     signatures = signature.reshape(1, 32)
     if "build" in part and part["build"].size:
         signatures = joined(signature, mesh.layer(_affine(part["build"]))).reshape(2, 32)

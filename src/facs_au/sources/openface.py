@@ -30,7 +30,7 @@ _NEEDED = {
 _GAZES = [f"gaze_{eye}_{axis}" for eye in "01" for axis in "xyz"]
 
 
-class _Moment(NamedTuple):
+class _FrameRows(NamedTuple):
     frame: int
     stamp: float
 
@@ -99,7 +99,7 @@ def _frames(table: Table, face_of: _FaceColumns, *, live: bool) -> Generator[Fra
     """OpenFace's tracker of several faces writes no row for a frame without one, so a file's are put back."""
     last, stamp = None, 0.0
     for now, faces in _moments(table, face_of, table.rows(blanks=live)):
-        before = last or _Moment(1, 0.0)
+        before = last or _FrameRows(1, 0.0)
         steps = max(now.frame - before.frame, last is not None)
         if steps > MAX_GAP and not live:
             raise InputError(f"{table.origin} jumps to frame {now.frame}; the limit is {MAX_GAP} frames without a row")
@@ -110,15 +110,15 @@ def _frames(table: Table, face_of: _FaceColumns, *, live: bool) -> Generator[Fra
         yield landmarks_only(faces, stamp)
 
 
-def _moments(table: Table, face_of: _FaceColumns, rows: Iterable[Row]) -> Iterator[tuple[_Moment, list[Landmarks]]]:
+def _moments(table: Table, face_of: _FaceColumns, rows: Iterable[Row]) -> Iterator[tuple[_FrameRows, list[Landmarks]]]:
     """Rows gathered by frame. An empty row ends one at once. The CSV of a single image has neither frame nor time."""
     frame, stamp = table.find(["frame"]), table.find(["timestamp"])
-    held: _Moment | None = None
+    held: _FrameRows | None = None
     faces: list[Landmarks] = []
     for row in rows:
         now = None
         if any(row.cells):
-            now = _Moment(
+            now = _FrameRows(
                 1 if frame is None else table.read(row, frame, whole),
                 0.0 if stamp is None else table.read(row, stamp, table.decimal),
             )

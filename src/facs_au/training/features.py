@@ -12,7 +12,7 @@ from facs_au.common.parallel import run_all
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.landmarks.descriptor import MESH, SEEN
 from facs_au.model import Model, Part
-from facs_au.model.graph import Graph, Weights
+from facs_au.model.graph import Graph, LayerWeights
 from facs_au.model.manifest import EncoderInfo
 from facs_au.neutral.observation import median_state
 from facs_au.results import DISTANCE_COUNT
@@ -60,19 +60,19 @@ def fit_geometry_encoder(samples: Samples) -> tuple[EncoderInfo, Part]:
     shapes, labels, seen = _shapes_and_labels(samples)
     ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
     rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
-    graph, weights = Graph(), Weights(ridge.coef_, ridge.intercept_ - np.median(rough, axis=0))
+    graph, weights = Graph(), LayerWeights(ridge.coef_, ridge.intercept_ - np.median(rough, axis=0))
     activity = graph.input(1, shapes.shape[1]).layer(weights, relu=True)
     return EncoderInfo(("shape",), ("activity",), CHANNELS), {"encoder": graph.finished(activity)}
 
 
-def fit_identity(samples: Samples, rows: np.ndarray, mean: np.ndarray, gain: np.ndarray, size: int) -> Weights:
+def fit_identity(samples: Samples, rows: np.ndarray, mean: np.ndarray, gain: np.ndarray, size: int) -> LayerWeights:
     """The directions in which scaled descriptors differ most between people and least within one: Fisher's."""
     usable = rows & (samples.turn < IDENTITY_TURN) & ~(samples.in_view < 1).any(1)
     faces = [face[usable[face]] for face in samples.rows_by_face()]
     faces = [face for face in faces if len(face) > 1]
     faces = faces[:: max(1, sum(map(len, faces)) // IDENTITY_FRAMES)]
     if len(faces) <= size:
-        return Weights(np.zeros((size, len(mean)), np.float32), np.zeros(size))
+        return LayerWeights(np.zeros((size, len(mean)), np.float32), np.zeros(size))
     scaled = [(samples.descriptor[face, SEEN] - mean) * gain for face in faces]
     means = np.array([each.mean(0) for each in scaled])
     moved = np.vstack([each - own for each, own in zip(scaled, means, strict=True)])
@@ -81,7 +81,7 @@ def fit_identity(samples: Samples, rows: np.ndarray, mean: np.ndarray, gain: np.
     bent = max(NEARNESS_ERRORS) * lens_errors() * gain[MESH]  # or all who are filmed with one lens would look alike
     within[MESH, MESH] += bent.T @ bent / len(bent)
     _, axes = eigh((means - middle).T @ (means - middle), within, subset_by_index=(len(mean) - size, len(mean) - 1))
-    return Weights(axes.T, -middle @ axes)
+    return LayerWeights(axes.T, -middle @ axes)
 
 
 def measure(

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facs_au.model.graph import Weights
+from facs_au.model.graph import LayerWeights
 
 EPSILON = 1e-5  # batch normalisation's
 
@@ -41,7 +41,7 @@ class Layer(nn.Module):
         return functional.batch_norm(values, self.mean, self.variance, self.gain, self.bias, self.training).relu_()
 
     @torch.no_grad()
-    def load(self, stored: Weights) -> None:
+    def load(self, stored: LayerWeights) -> None:
         """Inputs that the stored layer lacks start with a weight of zero."""
         known = torch.tensor(stored.floats().reshape(len(stored.weight), -1))
         weight = functional.pad(known, (0, self.weight.shape[1] - known.shape[1]))
@@ -52,11 +52,11 @@ class Layer(nn.Module):
         self.weight.copy_(weight)
 
     @torch.no_grad()
-    def stored(self) -> Weights:
+    def stored(self) -> LayerWeights:
         """With the normalisation folded in, and in 8 bits."""
         gain = torch.ones_like(self.bias) if self.gain is None else self.gain / (self.variance + EPSILON).sqrt()
         weight, bias = (gain[:, None] * self.weight).view(self.shape), self.bias - gain * self.mean
-        return Weights(weight.cpu().numpy(), bias.cpu().numpy(), None, self.stride).quantised()
+        return LayerWeights(weight.cpu().numpy(), bias.cpu().numpy(), None, self.stride).quantised()
 
 
 class Muon(torch.optim.Optimizer):

@@ -16,7 +16,7 @@ from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
 from facs_au.features.encoder import EYE_SIZE
 from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
-from facs_au.model.graph import Graph, Node, Weights, joined, layers_in
+from facs_au.model.graph import Graph, LayerWeights, Symbol, joined, layers_in
 from facs_au.model.manifest import EncoderInfo, Part
 from facs_au.training.layers import Layer
 
@@ -119,7 +119,7 @@ class AppearanceNetwork(nn.Module):
         outputs = features @ (self.readout.weight * self.own_region).T + self.readout.bias
         return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
 
-    def exported(self, identity: Weights) -> tuple[EncoderInfo, Part]:
+    def exported(self, identity: LayerWeights) -> tuple[EncoderInfo, Part]:
         """identity: a linear map from the descriptor's scaled image part to a second signature."""
         graph = Graph()
         face, eyes = graph.input(1, VIEW_SIZE, VIEW_SIZE, 1), graph.input(2, EYE_SIZE, EYE_SIZE, 1)
@@ -145,7 +145,7 @@ class AppearanceNetwork(nn.Module):
         """As `compared`."""
         graph = Graph()
         now, neutral = (graph.input(1, len(APPEARANCE_REGIONS)) for _ in range(2))
-        context = now[:LEARNED] * neutral[_KNOWN].layer(Weights(_KNOWN_OF_VALUE, np.zeros(LEARNED)))
+        context = now[:LEARNED] * neutral[_KNOWN].layer(LayerWeights(_KNOWN_OF_VALUE, np.zeros(LEARNED)))
         change = context - neutral[:LEARNED]
         heights = now[_HEIGHTS] * neutral[_WEIGHTS] - neutral[_HEIGHTS] * now[_WEIGHTS]
         inputs = joined(context, change, heights, now[_WEIGHTS] * neutral[_WEIGHTS], neutral[_KNOWN])
@@ -153,13 +153,13 @@ class AppearanceNetwork(nn.Module):
         features = now[:FEATURES] + self._through("compare.2", joined(hidden, context[:FEATURES], change[:FEATURES]))
         return graph.finished(features, self._grades(features))
 
-    def _through(self, module: str, node: Node) -> Node:
+    def _through(self, module: str, symbol: Symbol) -> Symbol:
         for name, layer in self.get_submodule(module).named_modules(prefix=module):
             if isinstance(layer, Layer):
-                node = node.layer(layer.stored(), name, relu=layer.gain is not None)
-        return node
+                symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
+        return symbol
 
     @torch.no_grad()
-    def _grades(self, features: Node, name: str = "") -> Node:
-        weights = Weights((self.readout.weight * self.own_region).cpu().numpy(), self.readout.bias.cpu().numpy())
+    def _grades(self, features: Symbol, name: str = "") -> Symbol:
+        weights = LayerWeights((self.readout.weight * self.own_region).cpu().numpy(), self.readout.bias.cpu().numpy())
         return features.layer(weights, name)[: len(CHANNELS)].relu()

@@ -11,7 +11,7 @@ PROPS = ("glasses", "sunglasses", "mask", "hand", "hand_on_mouth", "fringe", "ha
 Projection = Callable[[np.ndarray], np.ndarray]  # (n, 3) in the rig's frame -> (n, 3) pixels and metres of depth
 
 
-class Stage:
+class PropPainter:
     """Paints props over a rendered head, in place, and notes where they hide it."""
 
     def __init__(self, image: np.ndarray, depth: np.ndarray, project: Projection, marks: np.ndarray) -> None:

@@ -9,7 +9,7 @@ from facs_au.aus import CHANNELS, REGIONS, region_of
 from facs_au.common.rigid import rotation
 from facs_au.datasets.labelled import Example, Truth
 from facs_au.datasets.render.avatar import Avatar, Expression
-from facs_au.datasets.render.props import Stage, backdrop
+from facs_au.datasets.render.props import PropPainter, backdrop
 from facs_au.datasets.render.raster import rasterise
 from facs_au.datasets.render.rig import TO_HEAD_FRAME
 from facs_au.datasets.render.shading import Light, shade
@@ -69,7 +69,7 @@ def render(avatar: Avatar, expression: Expression, scene: Scene, rng: np.random.
             100 * to_camera @ v / np.linalg.norm(v) for v in (scene.light.direction, -np.array(scene.position_m))
         )
         head = np.dstack([shade(avatar, posed, cover, scene.light, lamp, eye), cover.triangle >= 0])
-        stage = Stage(head, cover.depth, lambda vertices: project(vertices) * zoom + origin, marks)
+        stage = PropPainter(head, cover.depth, lambda vertices: project(vertices) * zoom + origin, marks)
         for prop in scene.props:
             stage.add(prop, avatar.colours, setting)
         in_view = _in_view(stage.hidden, points[rig.landmarks] * zoom + origin)
