@@ -62,7 +62,8 @@ class Bench:
             write_archive(path, KIND, VERSION, header, arrays, compress=False, private=True)
         header, arrays = read_archive(path, KIND, VERSION)
         faces = (Landmarks(int(id), *rest) for id, *rest in zip(*(arrays[key] for key in FIELDS), strict=True))
-        return [(stamp, [next(faces) for _ in range(count)]) for stamp, count in zip(*header.values(), strict=True)]
+        found = [[next(faces) for _ in range(count)] for count in header["faces"]]
+        return list(zip(header["stamps"], found, strict=True))
 
     def measured(self, name, frames):
         features = FeatureExtractor(self.model, self.settings.neutral)
