@@ -25,11 +25,12 @@ setup-test: setup
 	@$(VENV) --editable '.[test]'
 
 # The newest versions that pyproject.toml allows, for every Python that it allows. PyTorch's build depends on the
-# machine, so the `appearance` extra is left out.
+# machine, so the `appearance` extra is left out. The last line checks that pip accepts what uv chose.
 lock:
 	@scripts/venv.sh $(PYTHON) build/uv uv
 	build/uv/bin/uv pip compile --quiet --upgrade --universal --python-version 3.10 --extra test --no-annotate \
 		--custom-compile-command "make lock" pyproject.toml --output-file requirements.lock
+	build/uv/bin/pip install --quiet --dry-run --ignore-installed --constraint requirements.lock '.[test]'
 
 demo: setup
 	@$(SOURCED) .venv/bin/python scripts/demo.py
