@@ -45,7 +45,7 @@ test: lint
 
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test
-	.venv/bin/pytest -m install $(TEST_OPTIONS)
+	.venv/bin/pytest test/ros/test_install.py $(TEST_OPTIONS)
 
 bench: setup-test
 	$(SOURCED) .venv/bin/python benchmarks/run.py
