@@ -200,7 +200,15 @@ def test_thresholds_take_effect():
 
 
 SCENES = st.tuples(
-    st.floats(0.03, 3), st.sampled_from([(), (OPEN,), (SHUT,), (SUNGLASSES,), (GAPE,), (puppet(yaw=40),)])
+    st.floats(0.03, 3),
+    st.sampled_from(
+        [(), *((face,) for face in (OPEN, SHUT, SUNGLASSES, GAPE, puppet(yaw=40), puppet(shut=0.9, aus={12: 4})))]
+        + [
+            (face, puppet(1, shut=shut, at=(0.3, 0, z)))
+            for face in (OPEN, SHUT)
+            for shut, z in ((0, 0.5), (1, 0.5), (0, 1))
+        ]
+    ),
 )
 
 
@@ -217,6 +225,7 @@ def test_every_alarm_ends_in_one_row_whatever_the_epoch(scenes, fps):
         assert 0 <= state.valid_share <= 1 and not state.perclos > 1
         assert bool(state.reasons) == (state.level is not Level.ALERT)
         assert not (state.level is Level.ALERT and math.isnan(state.closure_left))
+        assert not (state.level is Level.ALERT and state.closed_s > 0.5 + 1 / fps)
 
 
 @pytest.mark.parametrize("depth", [0.75, 0.9])
@@ -249,6 +258,10 @@ def test_shut_eyes_that_slump_out_of_view_are_unresponsive_until_they_are_seen_o
 def test_a_blink_or_sunglasses_that_go_on_do_not_become_a_sleep():
     assert Drive((3, OPEN), (0.2, SHUT), (9,), fps=10).kinds == ["blink", "degraded"]
     assert Drive((3, OPEN), (0.7, SHUT), (9, SUNGLASSES), fps=10).kinds == ["blink", "degraded"]
+
+
+def test_two_blinks_with_nothing_seen_between_them_are_no_sleep():
+    assert Drive((3, OPEN), (0.1, SHUT), (8, SUNGLASSES), (0.1, SHUT), (2, OPEN)).warnings == ["degraded"]
 
 
 def test_a_gap_in_the_frames_does_not_end_a_collapse():

@@ -92,3 +92,8 @@ def test_a_sleeper_who_is_as_near_as_the_driver_withholds_alert_unless_the_seat_
 @pytest.mark.parametrize("other", [Poster(puppet(1, at=(0, 0, 0.9))), puppet(1, at=NEARER)])
 def test_no_other_face_ends_the_alarm_for_a_collapsed_driver(other):
     assert Drive((4, OPEN), (2, SHUT), (15, other), fps=10).levels(5.1) == {"asleep"}
+
+
+def test_a_driver_in_sunglasses_takes_the_seat_from_a_passenger_who_came_first():
+    drive = Drive(*blinking(4, 1, at=BEHIND), *beside(blinking(8, 1, at=BEHIND), puppet(hidden=(43,))), fps=10)
+    assert (drive.states[-1].face_id, drive.levels(8.2)) == (0, {"unknown"})

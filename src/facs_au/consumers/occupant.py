@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from facs_au.aus import EYES_CLOSED
-from facs_au.consumers.episodes import SLACK_S, Tick
+from facs_au.consumers.episodes import BRIDGE_S, SLACK_S, Tick
 from facs_au.consumers.signals import SIDES, shows_lids, weight
 from facs_au.results import Intensities, Landmarks
 from facs_au.settings import DriverSettings
@@ -61,7 +61,7 @@ class Occupant:
         self.watched_s = 0.0
         self.shut_since: float | None = None  # None while the eyes are open, or narrowed by an expression
         self._lids_down_since: float | None = None
-        self._expressive_at = self._blinked_at = -math.inf
+        self._eyes_seen_at = self._expressive_at = self._blinked_at = -math.inf
         self._usual_aus = np.zeros(len(MOUTH_AUS + JAW_AUS))
         self._lid_range = math.inf, -math.inf
         self._staring_s = self._repeated_s = 0.0
@@ -84,6 +84,9 @@ class Occupant:
         self._repeated_s = 0.0 if thawed else self._repeated_s + 2 * tick.half
         self.narrowed = False  # by laughing or weeping
         if not math.isnan(self.closure):
+            if tick.time - self._eyes_seen_at > BRIDGE_S + SLACK_S:  # they may have been open in between
+                self._lids_down_since = self.shut_since = None
+            self._eyes_seen_at = tick.time
             self._look_for_a_blink(tick)
             self._follow_lids(tick)
 

@@ -123,7 +123,7 @@ class Seat:
         if driver is None and claim.beside_driver:
             return claim.seated_s > self.seated_s
         needed_s = min(held_s, MAX_CHALLENGE_S if held_s >= SETTLED_S else CHOOSING_S)
-        return claim.nearer_s > 0 and claim.nearer_s >= needed_s and new.evidence >= evidence
+        return claim.nearer_s > 0 and claim.nearer_s >= needed_s and credible and not new.blink_overdue
 
     def _hand_over(self, winner: _Claim, loser: _Claim | None) -> None:
         if loser:
