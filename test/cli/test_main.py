@@ -72,4 +72,4 @@ def test_run_batch_and_calibrate_need_nothing_that_windows_or_macos_lacks(rgbd, 
         assert main("batch rgb clip.mkv -o out --jobs 2".split()) == 0
     """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={**os.environ, "PYTHONPATH": "site"}, check=True)
-    assert len(list(tmp_path.glob("started-*"))) >= 3 and len(list(tmp_path.glob("out/*.csv"))) == 3
+    assert len(list(tmp_path.glob("started-*"))) >= 3 and len(list(tmp_path.glob("out/*-*.csv"))) == 2
