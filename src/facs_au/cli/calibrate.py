@@ -18,7 +18,7 @@ from facs_au.common.files import refuse_other_archive
 from facs_au.consumers.face_range import RangeRecording, check_range_path
 from facs_au.errors import FacsAuError, InputError
 from facs_au.neutral.profile import KIND
-from facs_au.offline.analysis import begin, measure, track
+from facs_au.offline.analysis import begin, measure
 from facs_au.sources import open_source
 from facs_au.sources.source import frames_of
 
@@ -77,9 +77,10 @@ def _range(args: argparse.Namespace) -> None:
     if not args.output:
         raise InputError("--range with INPUT needs -o RANGE.yaml")
     recording, said = RangeRecording(), None
-    with open_source(args.input, source_options(args)) as source:
-        analyzer, readings = begin(args.input, source, RunOptions(model=args.model, settings=args.settings))
-        for frame in measure(analyzer, track(analyzer, readings if source.live else progress(readings, source.count))):
+    options = RunOptions(source=source_options(args), model=args.model, settings=args.settings)
+    with open_source(args.input, options.source) as source:
+        frames = measure(args.input, *begin(args.input, source, options), options)
+        for frame in frames if source.live else progress(frames, source.count):
             recording.add(frame.reading.stamp, [face.intensities for face in frame.faces])
             if source.live and said != recording.prompt:
                 if (said := recording.prompt) is None:

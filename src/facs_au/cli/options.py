@@ -63,6 +63,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--neutral", type=Path, metavar="IMAGE|PROFILE", help="the person at rest")
     add("--stills", action="store_true", help=STILLS_HELP)
+    add("--two-pass", action="store_true", help="take each person's neutral face from the whole recording first")
     add("--openface-csv", action="store_true", help="exactly OpenFace's columns, with 0 for what is unknown")
     for name, group in COLUMN_GROUPS.items():
         add(_flag(name), action="store_true", help=f"add columns: {group.meaning}")
@@ -77,6 +78,7 @@ def run_options(args: argparse.Namespace) -> RunOptions:
         settings=args.settings,
         neutral=args.neutral,
         stills=args.stills,
+        two_pass=args.two_pass,
         openface_csv=args.openface_csv,
         columns=tuple(name for name in COLUMN_GROUPS if getattr(args, name)),
     )

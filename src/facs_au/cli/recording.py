@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facs_au.cli.console import progress
 from facs_au.cli.options import EXTRA_KINDS, RunOptions, refuse_overwriting
 from facs_au.common.overwriting import OPENFACE_TABLE, TABLE, refuse_other_kind
-from facs_au.offline.analysis import FrameResult, begin, measure, track
+from facs_au.offline.analysis import FrameResult, Watch, begin, measure
 from facs_au.output.columns import COLUMN_GROUPS
 from facs_au.output.growing_file import GrowingFile
 from facs_au.output.openface_table import OPENFACE_HEADER, in_openface_form
@@ -50,8 +51,10 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
 
             extras = Extras(options, analyzer.settings.driver, stack, live=source.live)
         with _noting_failure(outcome):
-            tracked = track(analyzer, readings if in_batch else progress(readings, source.count))
-            _write(measure(analyzer, tracked), file, extras, outcome, options)
+            with_images = bool(options.extras.video or options.aligned or options.show)
+            watch: Watch = iter if in_batch else partial(progress, total=source.count)
+            frames = measure(location, analyzer, readings, options, with_images=with_images, watch=watch)
+            _write(frames, file, extras, outcome, options)
         if source.live and isinstance(outcome.stopped_by, KeyboardInterrupt):  # a camera has no other end
             outcome.stopped_by = None
         for ending in extras.endings if extras else ():

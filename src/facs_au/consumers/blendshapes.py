@@ -13,7 +13,6 @@ from facs_au.consumers.signals import (
     jaw_opening,
     levels,
     share,
-    shows_lids,
     visible_eye_angles,
     weight,
 )
@@ -67,13 +66,13 @@ class Blendshapes:
 
 def blendshapes(track: Landmarks, face: Intensities, face_range: FaceRange | None = None) -> Blendshapes:
     """face_range: with it, the person's fullest movement gives a weight of 1."""
-    weights = shape_weights(track, face, (face_range or FaceRange()).stretched(levels(face)))
+    weights = shape_weights(face, (face_range or FaceRange()).stretched(levels(face)))
     weights |= look_weights(visible_eye_angles(track, face))
     seen = {name: value for name, value in weights.items() if not math.isnan(value)}
     return Blendshapes(face.id, seen, track.position_m, track.angles)
 
 
-def shape_weights(track: Landmarks, face: Intensities, named: Mapping[str, float]) -> dict[str, float]:
+def shape_weights(face: Intensities, named: Mapping[str, float]) -> dict[str, float]:
     """All shapes but the gaze's, from the face's levels; NaN for what cannot be seen."""
     weights = {shape: named[level] for shape, level in _LEVEL_OF.items()}
     for side in ("Left", "Right"):
@@ -81,8 +80,6 @@ def shape_weights(track: Landmarks, face: Intensities, named: Mapping[str, float
         tightening = named["AU23"] - named["AU24"]
         if tightening > 0:
             weights[f"mouthPress{side}"] = share(weights[f"mouthPress{side}"] + tightening)
-        if not shows_lids(track):
-            weights[f"eyeBlink{side}"] = math.nan
     # mouthClose takes back the part of jawOpen that the lips do not follow, so it is never the larger.
     gap, jaw = weight(face, LIPS_PART), jaw_opening(face)
     weights["mouthClose"] = named["jawOpen"] * share(1 - float(np.interp(gap, LIP_GAPS, SLACK_JAW)) / max(jaw, 1e-6))

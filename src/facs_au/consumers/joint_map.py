@@ -31,7 +31,7 @@ def read_inputs(track: Landmarks, face: Intensities, face_range: FaceRange, min_
     named, gazes = face_range.stretched(levels(face, min_confidence)), visible_eye_angles(track, face)
     return {
         **named,
-        **shape_weights(track, face, named),
+        **shape_weights(face, named),
         **look_weights(gazes),
         **dict(zip(SCORE_NAMES, expression(face).scores.values(), strict=True)),
         **dict(zip(HEAD_INPUTS, head_angles(track), strict=True)),

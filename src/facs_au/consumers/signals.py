@@ -42,7 +42,7 @@ def levels(face: Intensities, min_confidence: float = 0.0) -> dict[str, float]:
 
 
 def shows_lids(track: Landmarks) -> bool:
-    """Another program's landmarks come without an image, and on them shut eyes read as open."""
+    """Another program's landmarks come without an image, and say nothing of whether the eyes are shut."""
     return bool(track.descriptor.size)
 
 
@@ -70,7 +70,7 @@ def eye_angles(face: Landmarks) -> tuple[float, float]:
 
 def visible_gazes(track: Landmarks, face: Intensities) -> dict[str, np.ndarray]:
     """By side, the gaze of each eye that is open and in view: under a lid the tracker can only guess it."""
-    sides = [side for side in SIDES if weight(face, EYES_CLOSED, side) < IRIS_HIDDEN]
+    sides = [side for side in SIDES if weight(face, EYES_CLOSED, side) < IRIS_HIDDEN or not shows_lids(track)]
     eyes = eyes_of(track) if len(sides) == 2 else None  # they converge only as far as both irises show
     return {"right": eyes.gaze[0], "left": eyes.gaze[1]} if eyes else dict.fromkeys(sides, track.gaze)
 

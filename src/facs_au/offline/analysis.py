@@ -1,6 +1,6 @@
 """An open recording through the Analyzer, frame by frame."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -10,15 +10,16 @@ from facs_au.analyzer import Analyzer, Face
 from facs_au.common.notices import log
 from facs_au.errors import InputError
 from facs_au.frame import Frame
+from facs_au.landmarks.finder import FaceFinder
 from facs_au.model import OPENFACE
+from facs_au.offline.two_pass import Tracked, after_survey
 from facs_au.output.columns import ColumnGroup
 from facs_au.output.table import format_rows
-from facs_au.results import Landmarks
-from facs_au.sources import Source, SourceOptions, Unreadable
+from facs_au.sources import Source, SourceOptions, Unreadable, open_source
 from facs_au.sources.kinds import is_image
 from facs_au.sources.source import Reading
 
-Tracked = tuple[Reading, list[Landmarks]]
+Watch = Callable[[Iterable[Tracked]], Iterable[Tracked]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,7 @@ class AnalysisOptions:
     settings: str | Path | Mapping[str, Any] | None = None
     neutral: Path | None = None  # an image or a profile
     stills: bool = False
+    two_pass: bool = False
 
 
 class FrameResult(NamedTuple):
@@ -44,18 +46,35 @@ class FrameResult(NamedTuple):
 
 def begin(location: str | Path, source: Source, options: AnalysisOptions) -> tuple[Analyzer, Iterator[Reading]]:
     """The Analyzer for an open recording, and all its readings."""
+    if options.two_pass and source.live:
+        raise InputError("--two-pass needs a recording, and a camera has no end")
+    if options.two_pass and options.stills:
+        raise InputError("--two-pass follows each face through a recording, and --stills says that it cannot")
     leading = _up_to_first_frame(source.readings, location)
     if isinstance(leading[-1], Frame) and leading[-1].faces is not None:
         options = replace(options, model=options.model or OPENFACE)
     return _analyzer(Path(location), options, leading[-1]), chain(leading, source.readings)
 
 
-def track(analyzer: Analyzer, readings: Iterable[Reading]) -> Iterator[Tracked]:
-    return ((each, analyzer.tracker.process(each) if isinstance(each, Frame) else []) for each in readings)
+def measure(
+    location: str | Path,
+    analyzer: Analyzer,
+    readings: Iterable[Reading],
+    options: AnalysisOptions,
+    *,
+    with_images: bool = False,
+    watch: Watch = iter,
+) -> Iterator[FrameResult]:
+    """Every frame of what `begin` gave. with_images: the results need them. watch: wraps each pass, as with a bar."""
 
+    def again() -> Iterator[Tracked]:
+        tracker = FaceFinder(analyzer.model.info.landmark_source, analyzer.settings.landmarks)
+        with open_source(location, options.source).read_ahead() as source:
+            yield from _track(tracker, source.readings)
 
-def measure(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[FrameResult]:
-    """The stages after the tracker."""
+    tracked = watch(_track(analyzer.tracker, readings))
+    if options.two_pass:
+        tracked = watch(after_survey(analyzer, tracked, again, with_images=with_images))
     start = 0.0
     for number, (reading, tracks) in enumerate(tracked, 1):
         if number == 1:
@@ -64,6 +83,10 @@ def measure(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[FrameRes
             log.warning("frame %d is skipped: %s", number, reading.reason)
         faces = analyzer.process_tracks(reading.stamp, tracks) if isinstance(reading, Frame) else []
         yield FrameResult(number, reading.stamp - start, reading, faces)
+
+
+def _track(tracker: FaceFinder, readings: Iterable[Reading]) -> Iterator[Tracked]:
+    return ((each, tracker.process(each) if isinstance(each, Frame) else []) for each in readings)
 
 
 def _up_to_first_frame(readings: Iterator[Reading], location: str | Path) -> list[Reading]:

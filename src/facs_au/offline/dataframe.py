@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from facs_au.errors import FacsAuError, InputError
-from facs_au.offline.analysis import AnalysisOptions, begin, measure, track
+from facs_au.offline.analysis import AnalysisOptions, begin, measure
 from facs_au.output.columns import COLUMN_GROUPS
 from facs_au.output.table import header_with
 from facs_au.sources import SourceOptions, open_source
@@ -19,6 +19,7 @@ def to_dataframe(
     path: str | Path,
     *,
     columns: str | Iterable[str] = (),
+    two_pass: bool = False,
     stills: bool = False,
     neutral: str | Path | None = None,
     model: str | Path | None = None,
@@ -44,13 +45,14 @@ def to_dataframe(
         settings=settings,
         neutral=Path(neutral) if neutral else None,
         stills=stills,
+        two_pass=two_pass,
     )
     text = io.BytesIO()
     text.write(header_with(groups).encode())
     with open_source(path, options.source) as opened:
         if opened.live:
             raise InputError(f"{path} is a camera, which has no end; use an Analyzer for its frames")
-        analyzer, readings = begin(path, opened, options)
-        text.writelines(frame.rows(groups).encode() for frame in measure(analyzer, track(analyzer, readings)))
+        frames = measure(path, *begin(path, opened, options), options)
+        text.writelines(frame.rows(groups).encode() for frame in frames)
     text.seek(0)
     return pandas.read_csv(text, dtype={"calibration": str, "expression": str})
