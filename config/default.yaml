@@ -1,11 +1,11 @@
 # Every setting, with its default. A file given as `--settings` or `settings:=` names only what it changes.
 
 landmarks:
-  max_faces: 4              # the largest ones are followed
-  min_detection_score: 0.2  # a detection below this is not tried; the mesh has the last word on the others
+  max_faces: null           # the largest ones are measured; null is 4 in a stream and 100 in a still
+  min_detection_score: 0.2  # a detection below this is not tried; the mesh and the verifier judge the others
   min_confidence: 0.5       # a track below this is lost
   search_interval_s: 0.5    # how often to look for more faces while some are followed
-  keep_id_s: 0.5            # a face that is lost for longer comes back under a new id
+  keep_id_s: 2              # a face that is lost for longer comes back under a new id
 
 neutral:
   adapt: true               # learn the neutral face from the person's moments of rest

@@ -7,7 +7,7 @@ from facs_au.settings import load_settings
 def test_a_file_changes_only_what_it_names(tmp_path):
     (tmp_path / "mine.yaml").write_text("landmarks:\n  max_faces: 1\nneutral:\n  # adapt: false\n")
     mine, defaults = load_settings(tmp_path / "mine.yaml"), load_settings()
-    assert (mine.landmarks.max_faces, defaults.landmarks.max_faces) == (1, 4)
+    assert (mine.landmarks.max_faces, defaults.landmarks.max_faces) == (1, None)
     assert (mine.landmarks.keep_id_s, mine.neutral) == (defaults.landmarks.keep_id_s, defaults.neutral)
 
 

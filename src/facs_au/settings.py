@@ -25,7 +25,7 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class LandmarkSettings(Section, frozen=True):
-    max_faces: Annotated[int, msgspec.Meta(ge=1, le=32)]
+    max_faces: Annotated[int, msgspec.Meta(ge=1, le=1000)] | None
     min_detection_score: Share
     min_confidence: Share
     search_interval_s: Seconds

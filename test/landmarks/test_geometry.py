@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facs_au import Camera
+from facs_au import Camera, Frame
 from facs_au.common.rigid import angles_of, fit_similarity, rotation
 from facs_au.datasets.render.acting import random_turn
 from facs_au.datasets.render.avatar import Expression
@@ -60,12 +60,20 @@ def test_position_is_within_5_mm_and_pose_within_3_degrees_on_rendered_kinect_fr
     assert (np.mean(errors, axis=0) < (5, 3)).all()
 
 
-@pytest.mark.parametrize(("gaze", "least"), [((0.4, 0), 0.5), ((-0.4, 0), 0.5), ((0, 0.3), 0.2), ((0, -0.3), 0.2)])
-def test_gaze_follows_the_eyes_though_less_up_and_down(avatars, find, gaze, least):
-    rng = np.random.default_rng(0)
-    ahead, aside = (render(avatars[0], Expression(gaze=each), Scene(), rng) for each in ((0, 0), gaze))
-    moved, truly = find(aside.frame).gaze - find(ahead.frame).gaze, aside.truth.gaze - ahead.truth.gaze
-    assert least < moved @ truly / (truly @ truly) < 1.5
+@pytest.mark.parametrize("gaze", [(0.4, 0), (0, 0.3)])
+def test_gaze_follows_the_eyes_both_ways(avatars, find, gaze):
+    rng, shares = np.random.default_rng(0), []
+    for avatar in avatars:
+        one, other = (render(avatar, Expression(gaze=np.multiply(gaze, sign)), Scene(), rng) for sign in (1, -1))
+        moved, truly = find(one.frame).gaze - find(other.frame).gaze, one.truth.gaze - other.truth.gaze
+        shares.append(moved @ truly / (truly @ truly))
+    assert 0.8 < np.mean(shares) < 1.25
+
+
+def test_real_people_who_look_into_the_lens_are_seen_to(portraits, find):
+    faces = [find(Frame(cv2.imread(str(path)), 0)) for path in sorted(portraits.glob("*.jpg"))]
+    cosines = [-face.gaze @ face.position_m / np.linalg.norm(face.position_m) for face in faces]
+    assert np.degrees(np.arccos(cosines)).mean() < 4
 
 
 def test_the_points_project_onto_their_pixels(clip, find):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facs_au import Frame
+from facs_au import Analyzer, Frame
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.tracker import Tracker
@@ -12,8 +12,8 @@ from facs_au.settings import load_settings
 from facs_au.sources import open_source
 
 
-def tracker(**changes):
-    return Tracker(load_settings({"landmarks": changes}).landmarks)
+def tracker(*, stills=False, **changes):
+    return Tracker(load_settings({"landmarks": changes}).landmarks, stills=stills)
 
 
 def ids(faces):
@@ -49,7 +49,7 @@ def test_one_face_keeps_its_id_through_a_clip(clip):
 def test_a_second_face_is_found_within_the_search_interval_and_the_larger_comes_first(head):
     follow, small = tracker().process, cv2.resize(head, None, fx=0.6, fy=0.6)
     assert ids(follow(collage(0, (small, 50)))) == [0]
-    assert [ids(follow(collage(index, (small, 50), (head, 500)))) for index in range(1, 17)][-1] == [1, 0]
+    assert [ids(follow(collage(index, (small, 50), (head, 500)))) for index in range(1, 20)][-1] == [1, 0]
 
 
 def test_max_faces_keeps_the_largest(head):
@@ -57,7 +57,7 @@ def test_max_faces_keeps_the_largest(head):
     assert [face.pixels[:, 0].min() > 500 for face in faces] == [True]
 
 
-@pytest.mark.parametrize(("absent", "returns_as"), [(3, 0), (30, 1)])
+@pytest.mark.parametrize(("absent", "returns_as"), [(3, 0), (45, 0), (70, 1)])
 def test_a_lost_face_is_reported_at_once_and_keeps_its_id_only_briefly(head, absent, returns_as):
     follow = tracker().process
     follow(collage(0, (head, 300)))
@@ -145,3 +145,94 @@ def test_a_quick_turn_at_a_low_frame_rate_keeps_the_id(avatars):
     follow, rng = tracker().process, np.random.default_rng(0)
     for index, yaw in enumerate([0, 0, 0, 0, 0.25, 0.5, 0.7, 0.7, 0.35, 0]):
         assert ids(follow(render(avatars[0], Expression(), Scene(angles=(0, yaw, 0)), rng, index / 10).frame)) == [0]
+
+
+def group(head, count, width, shape, stamp=0):
+    """So many faces of about this width, spread over a picture, and their centres."""
+    canvas, small = np.full((*shape, 3), 90, np.uint8), cv2.resize(head, None, fx=width / 130, fy=width / 130)
+    columns = int(np.ceil(count**0.5))
+    centres = [((index % columns + 0.5) / columns, (index // columns + 0.5) / columns) for index in range(count)]
+    for x, y in (centres := np.multiply(centres, shape[::-1]).astype(int)):
+        canvas[y - len(small) // 2 :, x - small.shape[1] // 2 :][: len(small), : small.shape[1]] = small
+    return Frame(canvas, stamp), centres
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "shape"), [(12, 110, (1200, 1600)), (12, 45, (1080, 1920)), (4, 160, (4000, 6000))]
+)
+def test_everyone_in_a_photograph_is_found(head, count, width, shape, caplog):
+    frame, centres = group(head, count, width, shape)
+    faces = tracker(stills=True).process(frame)
+    assert sorted(np.hypot(*(centres - face.pixels.mean(0)).T).argmin() for face in faces) == list(range(count))
+    assert not caplog.records
+
+
+def test_a_large_face_in_a_photograph_hides_no_small_ones(head):
+    frame, _ = group(head, 2, 100, (3000, 4000))
+    frame.image[1700:2950, 1500:2400] = cv2.resize(head, None, fx=5, fy=5)
+    assert len(tracker(stills=True).process(frame)) == 3
+
+
+@pytest.mark.parametrize(
+    ("count", "changes", "found"), [(4, {}, 4), (6, {}, 4), (3, {"max_faces": 2, "stills": True}, 2)]
+)
+def test_the_limit_says_once_that_it_leaves_someone_out(head, count, changes, found, caplog):
+    follow, (frame, _) = tracker(**changes).process, group(head, count, 100, (720, 960))
+    assert {len(follow(replace(frame, stamp=stamp))) for stamp in (0, 0.5, 1, 1.5)} == {found}
+    assert ["max_faces" in record.getMessage() for record in caplog.records] == [True] * (count > found)
+
+
+def rolled(image, degrees):
+    square = cv2.copyMakeBorder(image, 80, 80, 0, 0, cv2.BORDER_REPLICATE)
+    turn = cv2.getRotationMatrix2D((319.5, 319.5), -degrees, 1)
+    return cv2.warpAffine(square, turn, (640, 640), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+@pytest.mark.parametrize("degrees", [45, 90, 135, 180, -90, -150])
+def test_a_face_at_any_roll_has_that_roll_and_its_upright_aus(clip, degrees):
+    analyse = Analyzer(stills=True).process
+    (upright,), (turned,) = (analyse(rolled(clip[52].image, each)) for each in (0, degrees))
+    assert np.cos(turned.track.angles[2] - upright.track.angles[2] - np.radians(degrees)) > np.cos(np.radians(4))
+    assert upright.intensity[12] > 1
+    np.testing.assert_allclose(turned.intensities.intensity, upright.intensities.intensity, atol=0.5)
+
+
+def test_a_face_keeps_its_id_while_the_camera_turns_right_round(clip):
+    follow = tracker().process
+    assert all(ids(follow(Frame(rolled(clip[0].image, 12 * index), index / 30))) == [0] for index in range(31))
+
+
+def test_someone_who_enters_lying_down_is_found(clip):
+    follow, image = tracker().process, rolled(clip[0].image, 90)
+    follow(Frame(np.full_like(image, 90), 0))
+    assert any(follow(Frame(image, index / 30)) for index in range(1, 30))
+
+
+def test_a_track_ends_when_its_face_fades_into_a_blur(clip):
+    follow, image = tracker().process, cv2.resize(clip[0].image, None, fx=0.5, fy=0.5)
+    seen = [follow(Frame(cv2.GaussianBlur(image, (0, 0), 0.1 + min(index, 20)), index / 30)) for index in range(45)]
+    assert seen[0]
+    assert not any(seen[25:])
+
+
+def test_blurred_patterns_hold_no_face():
+    find, rng = tracker(stills=True).process, np.random.default_rng(0)
+    for side in (8, 12, 20, 30) * 3:
+        shades = cv2.resize(rng.random((side, side)), (320, 240), interpolation=cv2.INTER_CUBIC)
+        assert find(Frame((shades.clip(0, 1)[..., None] * (150, 180, 230)).astype(np.uint8), 0)) == []
+
+
+def test_small_faces_that_pass_behind_a_large_one_keep_their_ids(shared):
+    follow = tracker().process
+    seen = [ids(follow(frame)) for frame in open_source(shared / "faults" / "three_people.mp4")]
+    counts = np.bincount(np.concatenate(seen))
+    assert len(counts) <= 4
+    assert counts[0] == len(seen)
+    assert counts[1:].sum() > 1.5 * len(seen)  # each is hidden in about a sixth of the frames
+    assert counts.min() > 1
+
+
+def test_a_second_face_that_shows_for_one_frame_gets_no_id(head):
+    follow = tracker(search_interval_s=0).process
+    seen = [ids(follow(collage(index, (head, 50), *[(head, 500)] * (index == 3)))) for index in range(8)]
+    assert seen == [[0]] * 8

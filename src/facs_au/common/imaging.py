@@ -9,6 +9,7 @@ import numpy as np
 from facs_au.frame import Frame
 
 DIM_LEVEL = 64  # a darker picture is brightened until its highlights reach this
+HIGHLIGHT = 0.97  # the share of the values that lie below the highlights
 INFRARED_GAMMA = 0.6  # infrared is linear in light, and the networks learned from photos
 
 
@@ -49,9 +50,9 @@ def to_rgb(image: np.ndarray, is_rgb: bool, *, metered: np.ndarray) -> np.ndarra
         lit = metered[metered > 0]
         scaled = np.minimum(image / np.float32(_highlight(lit) if lit.size else 1), 1.15)
         return cv2.cvtColor(cv2.convertScaleAbs(cv2.pow(scaled, INFRARED_GAMMA), alpha=230), cv2.COLOR_GRAY2RGB)
-    level = _highlight(metered[..., :3] if metered.ndim == 3 else metered)
-    if level < DIM_LEVEL:
-        image = cv2.convertScaleAbs(image, alpha=DIM_LEVEL / max(level, 4))
+    colours = metered[..., :3] if metered.ndim == 3 else metered
+    if np.count_nonzero(colours >= DIM_LEVEL) < (1 - HIGHLIGHT) * colours.size:
+        image = cv2.convertScaleAbs(image, alpha=DIM_LEVEL / max(_highlight(colours), 4))
     if image.ndim == 2:
         return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
     if image.shape[2] == 4:
@@ -60,5 +61,5 @@ def to_rgb(image: np.ndarray, is_rgb: bool, *, metered: np.ndarray) -> np.ndarra
 
 
 def _highlight(values: np.ndarray) -> float:
-    rank = int(0.97 * (values.size - 1))
+    rank = int(HIGHLIGHT * (values.size - 1))
     return float(np.partition(values, rank, axis=None)[rank])

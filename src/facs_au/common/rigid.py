@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 
@@ -23,12 +24,23 @@ def angles_of(turn: np.ndarray) -> np.ndarray:
 
 def fit_similarity(source: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """Scale, rotation and shift such that `scale * source @ rotation.T + shift` is nearest to `target`; (n, 3)."""
-    source_centre, target_centre = source.sum(0) / len(source), target.sum(0) / len(target)
-    centred = source - source_centre
-    covariance = (target - target_centre).T @ centred
-    u, _, vt = np.linalg.svd(covariance)
-    turn = u @ vt
-    if np.linalg.det(turn) < 0:
-        turn = (u * (1, 1, -1)) @ vt
-    scale = float(np.vdot(turn, covariance) / np.vdot(centred, centred))
-    return scale, turn, target_centre - scale * turn @ source_centre
+    return SimilarityFit(source)(target)
+
+
+class SimilarityFit:
+    """`fit_similarity` from one source to many targets."""
+
+    def __init__(self, source: np.ndarray) -> None:
+        self._centre = source.mean(0, dtype=float)
+        centred = source - self._centre
+        self._spread = float(np.vdot(centred, centred))
+        self._moments = np.insert(centred, 3, 1 / len(source), axis=1).T.copy()  # a covariance and a mean at once
+
+    def __call__(self, target: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        moments = self._moments @ target
+        singular, u, vt = cv2.SVDecomp(moments[:3])
+        turn, (first, second, third) = (u @ vt).T, singular.ravel().tolist()
+        if cv2.determinant(turn) < 0:
+            turn, third = ((u * (1, 1, -1)) @ vt).T, -third
+        scale = (first + second + third) / self._spread
+        return scale, turn, moments[3] - turn @ self._centre * scale

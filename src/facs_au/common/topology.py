@@ -57,4 +57,5 @@ SKIN = np.setdiff1d(np.arange(468), np.r_[LIPS, RIGHT_EYE[:32], LEFT_EYE[:32], O
 
 def to_68(mesh: np.ndarray) -> np.ndarray:
     """(478, k) -> (68, k)."""
-    return (mesh[PAIRS_68[:, 0]] + mesh[PAIRS_68[:, 1]]) / 2
+    first, second = mesh.take(PAIRS_68.T, 0)
+    return (first + second) / 2

@@ -1,17 +1,19 @@
 """MediaPipe's attention mesh, cut in two at the custom operators that stock runtimes refuse.
 
 The trunk gives a rough mesh and a feature map. The custom operators cut a turned box around the lips and each eye
-out of that map, and carry the points that the branches find in the boxes back; here NumPy does both.
+out of that map, and carry the points that the branches find in the boxes back; here OpenCV and NumPy do both.
 """
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
-from facs_au.common.runtime import Network, pack
+from facs_au.common.runtime import Network
 from facs_au.common.topology import LEFT_EYE, LEFT_IRIS, LIPS, MESH_POINTS, RIGHT_EYE, RIGHT_IRIS
+from facs_au.landmarks.editing import Subgraph
 
 INPUT_SIZE = 192
 MAP_SIZE, BOX_SIZE, BOX_MARGIN = 48, 16, 1.5
@@ -26,90 +28,76 @@ _BRANCHES = (
         *("p_re_lu_30", "p_re_lu_43", "p_re_lu_63"),
     ),
 )
+EYES_EMBEDDING = slice(1664, 2688)
+_TEXTURE, _TEXTURE_CELLS = ("p_re_lu_8", "p_re_lu_11"), 3  # these middle layers still tell fur from skin
 _BOX_POINTS = np.array([np.resize(points, len(LIPS)) for points in (LIPS, RIGHT_EYE, LEFT_EYE)])
-_BOX_FROM, _BOX_TO = [61, 33, 362], [291, 133, 263]  # the corners that give each box its direction
+_BOX_FROM, _BOX_TO = np.array([[61, 33, 362], [291, 133, 263]])  # the corners that give each box its direction
 _REFINED = np.r_[LIPS, RIGHT_EYE, RIGHT_IRIS : RIGHT_IRIS + 5, LEFT_EYE, LEFT_IRIS : LEFT_IRIS + 5]
-_BOX_OF_REFINED = np.repeat([0, 1, 2], [len(LIPS), len(RIGHT_EYE) + 5, len(LEFT_EYE) + 5])
-_GRID = np.insert(np.mgrid[:BOX_SIZE, :BOX_SIZE].reshape(2, -1)[::-1].T + 0.5, 2, 1, axis=1).astype(np.float32)
-_NEIGHBOURS = np.array([0, 1, MAP_SIZE, MAP_SIZE + 1])
+_IN_BOX = slice(80), slice(80, 156), slice(156, 232)  # of the refined points
+_LIDS = np.array([RIGHT_EYE[:16], LEFT_EYE[:16]])
+
+
+class RoughMesh(NamedTuple):
+    points: np.ndarray  # (468, 3) in the input's pixels
+    logit: float  # that the input shows a face
+    feature_map: np.ndarray
+    embedding: np.ndarray
+    texture: np.ndarray  # earlier layers, averaged over large cells
 
 
 class AttentionMesh:
     def __init__(self, path: Path) -> None:
         self._trunk, self._branches = map(Network, _halves(path))
 
-    def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
-        """(192, 192, 3) float32 from 0 to 1 -> (478, 3) points in its pixels, face logit, flat embedding."""
-        rough, logit, feature_map, trunk_embedding = self._trunk(rgb[None])
-        points = np.zeros((MESH_POINTS, 3), np.float32)
-        points[:RIGHT_IRIS] = rough.reshape(-1, 3)
-        boxes = _boxes(points[:, :2] * (MAP_SIZE / INPUT_SIZE))
-        outputs = self._branches(*_cut(feature_map[0], boxes))
-        found = np.concatenate(outputs[:5], axis=None).reshape(-1, 1, 2)
-        back = boxes[_BOX_OF_REFINED]  # the branches answer in the input's pixels, not the map's
-        points[_REFINED, :2] = (found @ back[:, :2])[:, 0] + back[:, 2] * (INPUT_SIZE / MAP_SIZE)
-        points[RIGHT_IRIS:LEFT_IRIS, 2] = points[RIGHT_EYE[:16], 2].sum() / 16
-        points[LEFT_IRIS:, 2] = points[LEFT_EYE[:16], 2].sum() / 16
-        return points, logit.item(), np.concatenate([trunk_embedding, *outputs[5:]], axis=None)
+    def rough(self, rgb: np.ndarray) -> RoughMesh:
+        """rgb: (192, 192, 3) uint8."""
+        points, logit, feature_map, embedding, *texture = self._trunk(rgb[None])
+        points = points.reshape(-1, 3).astype(float)
+        return RoughMesh(points, logit.item(), feature_map[0], embedding.ravel(), np.concatenate(texture, axis=None))
+
+    def refined(self, rough: RoughMesh) -> tuple[np.ndarray, np.ndarray]:
+        """(478, 3) points in the input's pixels, and the whole embedding."""
+        boxes = _boxes(rough.points)
+        outputs = self._branches(*(_cut(rough.feature_map, box) for box in boxes))
+        found = np.concatenate(outputs[:5], axis=None, dtype=float).reshape(-1, 1, 2)
+        points = np.empty((MESH_POINTS, 3))
+        points[:RIGHT_IRIS] = rough.points
+        carried = [cv2.transform(found[rows], box) for rows, box in zip(_IN_BOX, boxes, strict=True)]
+        points[_REFINED, :2] = np.concatenate(carried)[:, 0]
+        points[RIGHT_IRIS:LEFT_IRIS, 2], points[LEFT_IRIS:, 2] = rough.points[:, 2].take(_LIDS).sum(1) / 16
+        return points, np.concatenate([rough.embedding, *outputs[5:]], axis=None)
 
 
 def _boxes(points: np.ndarray) -> np.ndarray:
-    """(3, 3, 2): for each box, the map's offsets for one of its pixels in x and in y, and its corner."""
-    along = points[_BOX_TO] - points[_BOX_FROM]
-    along /= np.hypot(along[:, :1], along[:, 1:]) + 1e-9
-    axes = np.stack([along, along[:, ::-1] * np.array([-1, 1], np.float32)], axis=1)
-    turned = axes @ points[_BOX_POINTS].transpose(0, 2, 1)
-    low, high = turned.min(2), turned.max(2)
-    size = (high - low) * BOX_MARGIN
-    return np.concatenate([axes * (size[..., None] / BOX_SIZE), (low + high - size)[:, None] / 2 @ axes], axis=1)
+    """(3, 2, 3) affine maps to the input's pixels from each branch's answers, which run from 0 to 64."""
+    plane = points[:, :2].view(complex)[:, 0]
+    along = np.exp(1j * np.angle(plane[_BOX_TO] - plane[_BOX_FROM]))
+    turned = (plane[_BOX_POINTS] / along[:, None]).view(float).reshape(3, -1, 2).transpose(0, 2, 1).copy()
+    per_answer = MAP_SIZE / INPUT_SIZE / BOX_SIZE
+    boxes = []
+    extents = zip(along.tolist(), turned.min(2).tolist(), turned.max(2).tolist(), strict=True)
+    for axis, (left, top), (right, bottom) in extents:
+        width, height = BOX_MARGIN * (right - left), BOX_MARGIN * (bottom - top)
+        corner = axis * complex(left + right - width, top + bottom - height) / 2
+        x, y = axis * width * per_answer, 1j * axis * height * per_answer
+        boxes.append([[x.real, y.real, corner.real], [x.imag, y.imag, corner.imag]])
+    return np.array(boxes)
 
 
-def _cut(feature_map: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """Bilinear samples (3, 1, 16, 16, channels), zero outside the map."""
-    at = (_GRID @ boxes).reshape(-1, 2).T - 0.5  # pixels' centres lie at halves, in the box and in the map
-    corner = at.astype(np.int32).clip(0, MAP_SIZE - 2)
-    inside = (at >= 0) & (at <= MAP_SIZE - 1)
-    after = (at - corner.astype(np.float32)) * inside
-    (left, top), (right, bottom) = inside - after, after
-    weights = np.stack([left * top, right * top, left * bottom, right * bottom], axis=1)
-    pixels = feature_map.reshape(MAP_SIZE**2, -1).take((corner[1] * MAP_SIZE + corner[0])[:, None] + _NEIGHBOURS, 0)
-    return (weights[:, None] @ pixels).reshape(3, 1, BOX_SIZE, BOX_SIZE, -1)
+def _cut(feature_map: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Bilinear samples (1, 16, 16, channels), zero outside the map. Pixels' centres lie at halves, in both."""
+    (a, b, x), (c, d, y) = box.tolist()
+    shrink = MAP_SIZE / INPUT_SIZE
+    to_map = np.array([[a, b, shrink * x + (a + b - 1) / 2], [c, d, shrink * y + (c + d - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(feature_map, to_map, (BOX_SIZE, BOX_SIZE), flags=flags)[None]
 
 
 @cache
 def _halves(path: Path) -> tuple[bytes, bytes]:
     content = path.read_bytes()
-    return _between(content, *_TRUNK), _between(content, *_BRANCHES)
-
-
-def _between(content: bytes, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> bytes:
-    """The part of a graph that computes the named tensors from the named ones."""
-    source = schema.Model.GetRootAs(content)
-    whole = source.Subgraphs(0)
-    by_name = {whole.Tensors(index).Name().decode(): index for index in range(whole.TensorsLength())}
-    given, wanted = [by_name[name] for name in inputs], [by_name[name] for name in outputs]
-    needed = set(wanted)
-    operators: list[schema.OperatorT] = []
-    for index in reversed(range(whole.OperatorsLength())):
-        result = whole.Operators(index).Outputs(0)
-        if result in needed and result not in given:
-            operators.insert(0, schema.OperatorT.InitFromObj(whole.Operators(index)))
-            needed.update(operators[0].inputs.tolist())
-
-    # Tensors, buffers and operator codes are numbered afresh, so that nothing of the other half stays behind.
-    kept = {old: new for new, old in enumerate(sorted(needed))}
-    codes = sorted({operator.opcodeIndex for operator in operators})
-    graph, model = schema.SubGraphT(), schema.ModelT()
-    graph.tensors = [schema.TensorT.InitFromObj(whole.Tensors(old)) for old in kept]
-    graph.inputs, graph.outputs, graph.operators = [kept[t] for t in given], [kept[t] for t in wanted], operators
-    model.version, model.subgraphs, model.buffers = source.Version(), [graph], [schema.BufferT()]
-    model.operatorCodes = [schema.OperatorCodeT.InitFromObj(source.OperatorCodes(code)) for code in codes]
-    for operator in operators:
-        operator.opcodeIndex = codes.index(operator.opcodeIndex)
-        operator.inputs, operator.outputs = [kept[t] for t in operator.inputs], [kept[t] for t in operator.outputs]
-    for tensor in graph.tensors:
-        stored, tensor.buffer, tensor.quantization = source.Buffers(tensor.buffer), 0, None
-        if stored.DataLength():
-            tensor.buffer = len(model.buffers)
-            model.buffers.append(schema.BufferT.InitFromObj(stored))
-    return pack(model)
+    trunk = Subgraph(content, *_TRUNK)
+    trunk.take_bytes()
+    for layer in _TEXTURE:
+        trunk.give_pooled(layer, _TEXTURE_CELLS)
+    return trunk.packed(), Subgraph(content, *_BRANCHES).packed()

@@ -1,8 +1,10 @@
 """What depth alone can tell: how far the lips, chin and cheeks stand out. From the front, an image hardly shows it."""
 
+import math
+
 import numpy as np
 
-from facs_au.landmarks.depth import depth_at, facing
+from facs_au.landmarks.depth import facing
 
 # Centimetres to the side of the mouth's middle, and down: the lips, the chin, the corners, and the skin around them.
 _HALF = [(0, -0.7), (0, 0.8), (0, 2), (0, 3.3), (2.6, 0), (1.4, -1.6), (3.5, -3.3), (2.8, 2)]
@@ -27,13 +29,18 @@ class DepthProfiler:
         self._average, self._outward = head_m[self._points, 2], facing(head_m[self._points])
 
     def __call__(
-        self, depth: np.ndarray, pixels: np.ndarray, points_m: np.ndarray, head: tuple[float, np.ndarray, np.ndarray]
+        self, unit: np.ndarray, fitted: np.ndarray, measured: np.ndarray, pose: tuple[float, np.ndarray, np.ndarray]
     ) -> np.ndarray:
-        """pixels: (478, 2) in the depth image. head: its size, turn and position."""
-        (size, turn, position), points = head, points_m[self._points]
-        measured, range_m = depth_at(depth, pixels[self._points]), np.sqrt(position @ position)
-        valid = (abs(measured - points[:, 2]) < MAX_MISFIT_M) & (self._outward @ (position @ turn) < -0.2 * range_m)
-        along = (points @ turn[:, 2] * measured / points[:, 2] - position @ turn[:, 2]) / size
-        heights, weights = np.where(valid, self._average - along, 0) @ self._shares, valid @ self._shares
+        """unit: (478, 3) the mesh at range 1. fitted, measured: (478,) factors on it, as in `DepthFit`.
+
+        pose: the head's size, turn and position.
+        """
+        (size, turn, position), unit, measured = pose, unit.take(self._points, 0), measured.take(self._points)
+        from_camera = position @ turn
+        range_m = math.hypot(*from_camera.tolist())
+        on_the_mesh = abs(measured - fitted.take(self._points)) * unit[:, 2] < MAX_MISFIT_M
+        valid = on_the_mesh & (self._outward @ from_camera < -0.2 * range_m)
+        along = (unit @ turn[:, 2] * measured - from_camera.item(2)) / size
+        heights, weights = ((self._average - along) * valid) @ self._shares, valid @ self._shares
         heights -= weights * (heights.sum() / (weights.sum() + 1e-9))  # an error in the pose moves all of them
         return np.concatenate([heights / UNIT_M, weights]) * min(1, (FULL_TRUST_M / range_m) ** 2)

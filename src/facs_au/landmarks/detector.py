@@ -1,6 +1,5 @@
 """MediaPipe's full-range face detector."""
 
-import itertools
 import math
 from functools import lru_cache
 from pathlib import Path
@@ -15,17 +14,11 @@ from facs_au.common.logits import sigmoid
 from facs_au.common.runtime import Network
 from facs_au.frame import Frame
 from facs_au.landmarks.mesh import MARGIN
+from facs_au.landmarks.views import FULL_SIZE, View
 
-INPUT_SIZE, STRIDE, COARSEST_STRIDE = 192, 4, 32
-GLANCE_SIZE = 128  # takes under half the time, and finds faces from about a twelfth of the longer side
-SMALLEST_TILE = 480  # pixels; in a smaller one, a face that the whole view misses is too small to measure
-TILE_SHARE = 0.45  # of the image's longer side
-STEP_BACK = 0.4  # the network misses a face that fills the picture, unless that is shrunk so
-
-
-class View(NamedTuple):
-    window: tuple[slice, slice]
-    zoom: float = 1.0
+STRIDE = 4
+_POINTS = [0, 2, 3]
+_LEVELS = np.linspace(-1, 1, 256, dtype=np.float32)
 
 
 class Detection(NamedTuple):
@@ -33,64 +26,48 @@ class Detection(NamedTuple):
     score: float
 
 
-@lru_cache(maxsize=4)
-def views(height: int, width: int) -> list[View]:
-    """The whole image, the same from farther back, and overlapping tiles for faces under a twentieth of its length."""
-    whole = [View((slice(0, height), slice(0, width)), zoom) for zoom in (1, STEP_BACK)]
-    if max(height, width) < SMALLEST_TILE:
-        return whole
-    longer = TILE_SHARE * max(height, width)
-
-    def spans(length: int, pixels: int) -> list[slice]:
-        side = int(longer * pixels / INPUT_SIZE)
-        count = 1 + max(0, math.ceil((length - side) / max(side - 0.14 * longer, 1)))
-        return [
-            slice(start, start + side) for start in np.linspace(0, max(length - side, 0), count, dtype=int).tolist()
-        ]
-
-    rows, columns = map(spans, (height, width), _input_shape(height, width))
-    return [*whole, *map(View, itertools.product(rows, columns))]
-
-
-def _input_shape(height: int, width: int, size: int = INPUT_SIZE) -> tuple[int, int]:
-    """The network learned on squares, but takes any shape, and the bars beside a picture would only cost time."""
-    steps = size // COARSEST_STRIDE
-    rows, columns = (max(-(-steps * side // max(height, width)), 2) for side in (height, width))
-    return COARSEST_STRIDE * rows, COARSEST_STRIDE * columns
-
-
 class Detector:
     def __init__(self, path: Path) -> None:
         graph = path.read_bytes()
-        self._networks = lru_cache(maxsize=4)(lambda shape: Network(_reshaped(graph, *shape)))
+        self._networks = lru_cache(maxsize=8)(lambda shape: Network(_reshaped(graph, *shape)))
 
-    def __call__(self, frame: Frame, view: View, min_score: float, size: int = INPUT_SIZE) -> list[Detection]:
+    def prepare(self, view: View) -> None:
+        """Build the network for views of this shape now, which takes as long as several frames."""
+        self._networks(view.shape)
+
+    def __call__(self, frame: Frame, view: View, min_score: float) -> list[Detection]:
         """The faces in one view of the frame, best first."""
-        image, shape = frame.image[view.window], _input_shape(frame.image.shape[0], frame.image.shape[1], size)
-        scale = view.zoom * min(shape[0] / image.shape[0], shape[1] / image.shape[1])
-        height, width = (max(1, round(side * scale)) for side in image.shape[:2])
+        image, (rows, columns) = frame.image[view.window], view.shape
+        height = min(max(1, round(image.shape[0] * view.scale)), rows)
+        width = min(max(1, round(image.shape[1] * view.scale)), columns)
         # Two halvings average enough pixels, at a fraction of the cost of averaging them all.
         small = cv2.resize(cv2.resize(image, (2 * width, 2 * height)), (width, height))
-        top, left = (shape[0] - height) // 2, (shape[1] - width) // 2
-        canvas = np.full((1, *shape, 3), -1, np.float32)
+        top, left = (rows - height) // 2, (columns - width) // 2
         rgb = to_rgb(small, frame.rgb, metered=small[::3, ::3])
-        canvas[0, top : top + height, left : left + width] += rgb * np.float32(2 / 255)
-        offsets, logits = self._networks(shape)(canvas)
+        canvas = cv2.copyMakeBorder(rgb, top, rows - height - top, left, columns - width - left, cv2.BORDER_CONSTANT)
+        canvas = np.ascontiguousarray(np.rot90(canvas, view.turns))
+        offsets, logits = self._networks(canvas.shape[:2])(cv2.LUT(canvas, _LEVELS)[None])
 
         scores = sigmoid(logits.ravel())
         hits = np.flatnonzero(scores > min_score)
+        if not len(hits):
+            return []
         hits = hits[np.argsort(-scores[hits])]
-        # Per hit: the centre, the size, and the right and left eye.
-        found, scores = offsets[0, hits, :8].reshape(-1, 4, 2) / scale, scores[hits]
-        anchors = (np.stack(np.divmod(hits, shape[1] // STRIDE)[::-1], axis=1) + 0.5) * STRIDE
-        found[:, [0, 2, 3]] += ((anchors - (left, top)) / scale + (view.window[1].start, view.window[0].start))[:, None]
+        # Per hit: the centre, the size, and the right and left eye; first from the middle of the canvas.
+        found, scores = offsets[0, hits, :8].reshape(-1, 4, 2).astype(float), scores[hits]
+        anchors = (np.stack(np.divmod(hits, canvas.shape[1] // STRIDE)[::-1], axis=1) + 0.5) * STRIDE
+        found[:, _POINTS] += (anchors - np.divide(canvas.shape[1::-1], 2))[:, None]
+        found = (found.view(complex) * 1j**view.turns).view(float) * (image.shape[1] / width, image.shape[0] / height)
+        middle = (columns / 2 - left) * image.shape[1] / width, (rows / 2 - top) * image.shape[0] / height
+        found[:, _POINTS] += np.add(middle, (view.window[1].start, view.window[0].start))
+        found[:, 1] = abs(found[:, 1])
         detections = []
         while len(found):
-            same = np.hypot(*(found[:, 0] - found[0, 0]).T) <= 0.5 * abs(found[0, 1].max())
+            same = np.hypot(*(found[:, 0] - found[0, 0]).T) <= 0.5 * found[0, 1].max()
             mean = scores[same] @ found[same].reshape(-1, 8) / scores[same].sum()
-            centre, sides, right_eye, left_eye = mean.reshape(4, 2)
-            angle = math.atan2(*(left_eye - right_eye)[::-1])
-            detections.append(Detection(Box(centre[0], centre[1], MARGIN * sides.max(), angle), float(scores[0])))
+            x, y, *sides, right_x, right_y, left_x, left_y = mean.tolist()
+            box = Box(x, y, MARGIN * max(sides), math.atan2(left_y - right_y, left_x - right_x))
+            detections.append(Detection(box, float(scores[0])))
             found, scores = found[~same], scores[~same]
         return detections
 
@@ -109,5 +86,5 @@ def _reshaped(graph: bytes, height: int, width: int) -> bytes:
             if kind == schema.BuiltinOperator.RESHAPE:
                 shape[1] = -1
             else:
-                shape[:] = shape * (height, width) // INPUT_SIZE
+                shape[:] = shape * (height, width) // FULL_SIZE
     return bytes(content)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facs_au.common.rigid import fit_similarity
+from facs_au.common.rigid import fit_similarity, rotation
 from facs_au.common.topology import LEFT_EYE, LEFT_IRIS, RIGHT_EYE, RIGHT_IRIS, to_68
 from facs_au.landmarks.descriptor import MESH, descriptor_parts
 from facs_au.results import Landmarks
@@ -13,6 +13,7 @@ EYEBALL_RADIUS_M = 0.012
 _AROUND = np.r_[0, 9:16, 8:0:-1]
 _LIDS = np.array([RIGHT_EYE[_AROUND], LEFT_EYE[_AROUND]])
 _IRISES = np.add.outer([RIGHT_IRIS, LEFT_IRIS], range(5))
+_ACROSS = MESH.start + 3 * np.column_stack([_IRISES[:, 0], _LIDS[:, 0], _LIDS[:, 8]])  # x of the iris and the corners
 _IRIS_AT_REST = 0.487  # of the way from the outer corner to the inner one, on the average head
 
 
@@ -39,13 +40,18 @@ def eyes_of(face: Landmarks) -> Eyes | None:
     outline, iris = (size * mesh[points] @ turn.T + shift for points in (_LIDS, _IRISES))
     # The 68 points are known both in metres and in pixels, which gives the camera's projection around the face.
     projection = np.linalg.lstsq(_rays(face.points_m.astype(float)), face.pixels)[0]
-
-    outer, inner = outline[:, 0], outline[:, 8]
-    right, left = (iris[:, 0] - outer - _IRIS_AT_REST * (inner - outer)) @ turn[:, 0] / (size * EYEBALL_RADIUS_M)
-    gaze = face.gaze + np.outer([1, -1], turn[:, 0]) * (right - left) / 2
-    gaze /= np.linalg.norm(gaze, axis=1, keepdims=True)
-    parts = _rays(outline) @ projection, _rays(iris) @ projection, outline, iris, gaze
+    parts = _rays(outline) @ projection, _rays(iris) @ projection, outline, iris, gaze_of_each_eye(face)
     return Eyes(*(part.astype(np.float32) for part in parts))
+
+
+def gaze_of_each_eye(face: Landmarks) -> np.ndarray:
+    """(2, 3) as in `Eyes`. Without a mesh, both are the face's."""
+    if len(face.descriptor) < MESH.stop:
+        return np.array([face.gaze, face.gaze])
+    right, left = (face.descriptor.take(_ACROSS) @ (1, _IRIS_AT_REST - 1, -_IRIS_AT_REST)).tolist()
+    inwards = rotation(face.angles)[:, 0] * ((right - left) / 2 / EYEBALL_RADIUS_M)
+    gaze = np.array([face.gaze + inwards, face.gaze - inwards])
+    return gaze / np.sqrt(np.square(gaze).sum(1, keepdims=True))
 
 
 def _rays(points_m: np.ndarray) -> np.ndarray:

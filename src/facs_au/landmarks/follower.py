@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from facs_au.landmarks.limit import FaceLimit
 from facs_au.results import Landmarks
 
 SAME_PLACE = 0.5  # of a face's width in the image
@@ -15,8 +16,8 @@ SAME_PLACE = 0.5  # of a face's width in the image
 class Follower:
     """Gives ids by place. OpenFace hands a lost face's number to the next person, and its ROS node gives none."""
 
-    def __init__(self, max_faces: int, keep_id_s: float, *, stills: bool = False) -> None:
-        self._max_faces, self._keep_id_s, self._stills = max_faces, keep_id_s, stills
+    def __init__(self, max_faces: int | None, keep_id_s: float, *, stills: bool = False) -> None:
+        self._limit, self._keep_id_s, self._stills = FaceLimit(max_faces, stills=stills), keep_id_s, stills
         self._ids = itertools.count()
         self._seen: dict[int, tuple[Landmarks, float]] = {}
 
@@ -24,8 +25,9 @@ class Follower:
         if self._stills:
             self._ids, self._seen = itertools.count(), {}
         free = {key: seen for key, seen in self._seen.items() if 0 <= stamp - seen[1] <= self._keep_id_s}
-        followed = []
-        for face in sorted(faces, key=_width, reverse=True)[: self._max_faces]:
+        followed, largest_first = [], sorted(faces, key=_width, reverse=True)
+        self._limit.note(len(largest_first))
+        for face in largest_first[: self._limit.count]:
             gaps = {key: math.dist(old.pixels.mean(0), face.pixels.mean(0)) for key, (old, _) in free.items()}
             nearest = min(gaps, key=gaps.__getitem__, default=-1)
             is_same = gaps.get(nearest, math.inf) < SAME_PLACE * _width(face)

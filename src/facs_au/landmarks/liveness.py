@@ -15,7 +15,7 @@ REPEAT_WITHIN = 3  # frames; a stuck camera may go round its few buffers
 REPEAT_SHARE = 0.9  # of the pixels under the mesh. A video codec goes on refining a few in a still picture
 MIN_POINTS = 60
 MAX_OFFSET_M = 0.08  # from the face's median range. Past it, a pixel shows the wall or a hand
-FLAT_BELOW = 0.3  # of the mesh's relief; real Kinect faces have 0.7 to 1.2
+FLAT_BELOW = 0.3  # of the mesh's depth; real Kinect faces have 0.7 to 1.2
 STANDARD_ERRORS = 2.0  # a far face drowns in the depth's noise, and is then not called flat
 
 
@@ -67,7 +67,7 @@ def is_flat(frame: Frame, mesh: np.ndarray) -> bool:
     range_m = np.median(measured[valid])
     if np.count_nonzero(valid := abs(measured - range_m) < MAX_OFFSET_M) < MIN_POINTS:
         return False
-    # A plane's inverse depth is linear in x and y, so the weight of z is the share of the mesh's relief that is real.
+    # A plane's inverse depth is linear in x and y, so the weight of z is the share of the mesh's depth that is real.
     focal = (frame.camera or Camera.nominal(frame.image.shape[1], frame.image.shape[0])).fx
     terms, heights = skin[valid], -focal * range_m / measured[valid]
     terms, heights = terms - terms.mean(0), heights - heights.mean()

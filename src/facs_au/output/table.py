@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from facs_au.analyzer import Face
 from facs_au.aus import AUS, SIDED_AUS
-from facs_au.landmarks.eyes import eyes_of
+from facs_au.landmarks.eyes import gaze_of_each_eye
 from facs_au.output.columns import ColumnGroup
 
 _POINTS = range(68)
@@ -69,7 +69,7 @@ def _cells(face: Face) -> tuple[float | str, ...]:
     return (
         track.confidence,
         1,
-        *(eyes.gaze.ravel().tolist() if (eyes := eyes_of(track)) else (gaze_x, gaze_y, gaze_z) * 2),
+        *gaze_of_each_eye(track).ravel().tolist(),
         math.atan2(gaze_x, -gaze_z),
         math.atan2(gaze_y, -gaze_z),
         *(track.position_m * 1000).tolist(),

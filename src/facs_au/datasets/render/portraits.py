@@ -17,8 +17,9 @@ from facs_au.datasets.render.rig import JAW, LIPS, LOWER_LIP, UPPER_LIP, Rig, li
 from facs_au.errors import InputError
 from facs_au.frame import Frame
 from facs_au.landmarks import weights
-from facs_au.landmarks.detector import Detector, views
+from facs_au.landmarks.detector import Detector
 from facs_au.landmarks.mesh import MeshFitter
+from facs_au.landmarks.views import views
 
 EYE_DISTANCE_PIXELS = 130  # photos are shrunk to about the texture's resolution
 FEATURES = np.r_[31:68]  # nostrils, eyes and lips, where the mesh and the rig mean the same places
