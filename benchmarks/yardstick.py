@@ -1,7 +1,6 @@
 """MediaPipe's own face mesh, in a process and an environment of its own, answering one request at a time.
 
-A request is a line of JSON: a NumPy file of RGB frames, and a file for their landmarks. The answer is the seconds
-that each frame took.
+A request is a line of JSON: the name of a function here, and its arguments. The answer is the seconds that it took.
 """
 
 import json
@@ -29,27 +28,45 @@ class Yardstick:
         """Seconds (n,) and pixels (n, 478, 2), NaN without a face, of one fresh pass over the frames."""
         with tempfile.TemporaryDirectory() as folder:
             np.save(f"{folder}/frames.npy", np.array(bgr_frames)[..., ::-1])
-            print(json.dumps([f"{folder}/frames.npy", f"{folder}/points.npy"]), file=self._process.stdin, flush=True)
-            return np.array(json.loads(self._process.stdout.readline())), np.load(f"{folder}/points.npy")
+            seconds = self._ask("stream", f"{folder}/frames.npy", f"{folder}/points.npy")
+            return np.array(seconds), np.load(f"{folder}/points.npy")
+
+    def stills(self, folder):
+        """Seconds to read each picture of the folder and find its landmarks, in MediaPipe's static mode."""
+        return self._ask("stills", str(folder))
+
+    def _ask(self, *request):
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
 
 
-def serve():
+def stream(source, target):
     from mediapipe.python.solutions.face_mesh import FaceMesh
 
-    for line in sys.stdin:
-        source, target = json.loads(line)
-        frames, seconds = np.ascontiguousarray(np.load(source)), []
-        points = np.full((len(frames), 478, 2), np.nan)
-        with FaceMesh(refine_landmarks=True) as mesh:
-            for index, frame in enumerate(frames):
-                start = time.perf_counter()
-                faces = mesh.process(frame).multi_face_landmarks
-                seconds.append(time.perf_counter() - start)
-                if faces:
-                    points[index] = [(point.x, point.y) for point in faces[0].landmark]
-        np.save(target, points * frames.shape[2:0:-1])
-        print(json.dumps(seconds), flush=True)
+    frames, seconds = np.ascontiguousarray(np.load(source)), []
+    points = np.full((len(frames), 478, 2), np.nan)
+    with FaceMesh(refine_landmarks=True) as mesh:
+        for index, frame in enumerate(frames):
+            start = time.perf_counter()
+            faces = mesh.process(frame).multi_face_landmarks
+            seconds.append(time.perf_counter() - start)
+            if faces:
+                points[index] = [(point.x, point.y) for point in faces[0].landmark]
+    np.save(target, points * frames.shape[2:0:-1])
+    return seconds
+
+
+def stills(folder):
+    import cv2
+    from mediapipe.python.solutions.face_mesh import FaceMesh
+
+    start = time.perf_counter()
+    with FaceMesh(static_image_mode=True, refine_landmarks=True) as mesh:
+        for path in sorted(Path(folder).iterdir()):
+            mesh.process(cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB))
+    return time.perf_counter() - start
 
 
 if __name__ == "__main__":
-    serve()
+    for name, *arguments in map(json.loads, sys.stdin):
+        print(json.dumps({"stream": stream, "stills": stills}[name](*arguments)), flush=True)
