@@ -11,8 +11,9 @@ TEST_PACKAGES := xauth xvfb git python3-cv-bridge
 
 VENV := scripts/venv.sh $(PYTHON) .venv
 SOURCED := source .catkin/devel/setup.bash &&
+ON_ROS2 := scripts/ros2/isolated.sh
 
-.PHONY: setup setup-test lock demo lint test test-install bench model
+.PHONY: setup setup-test setup-ros2 lock demo demo-ros2 lint test test-ros2 test-install bench model
 
 setup:
 	@scripts/apt.sh $(ROS_PACKAGES)
@@ -23,6 +24,13 @@ setup:
 setup-test: setup
 	@scripts/apt.sh $(TEST_PACKAGES)
 	@$(VENV) --editable '.[test]'
+
+# It needs no ROS 1. STAND_INS are further message packages of scripts/ros2/messages to build.
+setup-ros2:
+	@scripts/apt.sh cmake g++ make python3-dev python3-venv
+	@$(VENV) --editable .
+	@scripts/ros2/build.sh $(STAND_INS)
+	@.venv/bin/python -c "from facs_au.landmarks.weights import fetch; fetch()"
 
 # The newest versions that pyproject.toml allows, for every Python that it allows. PyTorch's build depends on the
 # machine, so the `appearance` extra is left out. The last line checks that pip accepts what uv chose.
@@ -35,6 +43,9 @@ lock:
 demo: setup
 	@$(SOURCED) .venv/bin/python scripts/demo.py
 
+demo-ros2: setup-ros2
+	@$(ON_ROS2) .venv/bin/python scripts/demo.py
+
 lint: setup-test
 	.venv/bin/ruff check .
 	.venv/bin/mypy
@@ -43,12 +54,18 @@ lint: setup-test
 test: lint
 	$(SOURCED) .venv/bin/pytest -m "not install" $(TEST_OPTIONS)
 
+test-ros2: STAND_INS = hri_msgs
+test-ros2: setup-ros2
+	@$(VENV) --editable '.[test]'
+	$(ON_ROS2) .venv/bin/pytest test/ros -m "not install" $(TEST_OPTIONS)
+
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test
 	.venv/bin/pytest test/ros/test_install.py $(TEST_OPTIONS)
 
-bench: setup-test
+bench: setup-test setup-ros2
 	$(SOURCED) .venv/bin/python benchmarks/run.py
+	$(ON_ROS2) .venv/bin/python benchmarks/live.py
 
 DATA ?= ../shared/data
 WORK ?= build/model

@@ -1,6 +1,7 @@
 """1280x960 RGB-D at 30 Hz through the real launch, beside a bare subscriber to the same images.
 
-    source .catkin/devel/setup.bash && .venv/bin/python benchmarks/live.py
+    source .catkin/devel/setup.bash && .venv/bin/python benchmarks/live.py    # ROS 1
+    scripts/ros2/isolated.sh .venv/bin/python benchmarks/live.py              # ROS 2
 
 The subscriber and each form of the pipeline take turns, since together they would compete for the cores.
 """
@@ -12,16 +13,19 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import rospy
-from launching import Process, launch, private_master
-from sensor_msgs.msg import CameraInfo, Image
+from launching import VERSION, Process, launch, private_ros
 
+from facs_au.frame import ImageHeader
+from facs_au.live.node import Node
+from facs_au.live.wire import image_fields
+from facs_au.ros.version import adapter
+from facs_au.settings import CONFIG
 from facs_au.sources import open_source
 from facs_au.sources.presets import load_preset
 
@@ -30,6 +34,7 @@ TOPICS = load_preset("kinect1").usual
 OUTPUTS = ("/au_intensity", "/au_activation")
 SIZE, DEPTH_SIZE, RATE_HZ = (1280, 960), (640, 480), 30
 KEPT_FRAMES = 90
+PROFILES = "FASTRTPS_DEFAULT_PROFILES_FILE"
 WARM_UP_S, IDLE_S, START_S = 3, 4, 60
 
 
@@ -45,11 +50,13 @@ class Figures(NamedTuple):
 class Kinect:
     """Publishes a recording forwards and backwards, stamped with the time of sending."""
 
-    def __init__(self, recording: Path) -> None:
+    def __init__(self, node: Node, recording: Path) -> None:
+        self.node = node
         shots = [self._messages(frame) for frame in islice(open_source(recording), KEPT_FRAMES)]
         self._shots = cycle(shots + shots[-2:0:-1])
-        kinds = zip((TOPICS.camera_info, TOPICS.depth, TOPICS.rgb), (CameraInfo, Image, Image), strict=True)
-        self._publishers = [rospy.Publisher(topic, kind, queue_size=2) for topic, kind in kinds]
+        kinds = zip((TOPICS.camera_info, TOPICS.depth, TOPICS.rgb), ("CameraInfo", "Image", "Image"), strict=True)
+        queue = 2 if VERSION == 1 else 10  # as the drivers have it
+        self._publishers = [node.publisher(topic, f"sensor_msgs/{kind}", queue) for topic, kind in kinds]
 
     @staticmethod
     def _messages(frame) -> tuple:
@@ -57,33 +64,21 @@ class Kinect:
         fx, fy, cx, cy = (scale * value for value in (camera.fx, camera.fy, camera.cx, camera.cy))
         colour = cv2.resize(frame.image, SIZE)
         depth = cv2.resize(frame.depth, DEPTH_SIZE, interpolation=cv2.INTER_NEAREST)
-        images = (
-            Image(
-                height=len(pixels), width=pixels.shape[1], encoding=name, step=pixels[0].nbytes, data=pixels.tobytes()
-            )
-            for pixels, name in ((depth, "16UC1"), (colour, "rgb8" if frame.rgb else "bgr8"))
-        )
-        return CameraInfo(width=SIZE[0], height=SIZE[1], K=[fx, 0, cx, 0, fy, cy, 0, 0, 1]), *images
+        info = {"width": SIZE[0], "height": SIZE[1], "k": [fx, 0, cx, 0, fy, cy, 0, 0, 1]}
+        return info, image_fields(None, depth, "16UC1"), image_fields(None, colour, "rgb8" if frame.rgb else "bgr8")
 
     def wait_for_subscriber(self) -> None:
-        wait_until(self._publishers[-1].get_num_connections, START_S)
+        self.node.wait_until(lambda: self._publishers[-1].connections, START_S)
 
     def play(self, seconds: float) -> Iterator[int]:
         """Yields each frame's stamp in nanoseconds."""
         start = time.monotonic()
         for index, messages in enumerate(islice(self._shots, round(seconds * RATE_HZ))):
             time.sleep(max(start + index / RATE_HZ - time.monotonic(), 0))
-            stamp = rospy.Time.now()
+            header = ImageHeader(time.time_ns(), "camera")
             for publisher, message in zip(self._publishers, messages, strict=True):
-                message.header.stamp = stamp
-                publisher.publish(message)
-            yield stamp.to_nsec()
-
-
-def wait_until(condition, limit_s: float) -> None:
-    deadline = time.monotonic() + limit_s
-    while time.monotonic() < deadline and not condition():
-        time.sleep(0.05)
+                publisher.publish({**message, "header": header})
+            yield header.stamp_ns
 
 
 def cpu_seconds(pids: list[int]) -> float:
@@ -107,7 +102,7 @@ def measure(camera: Kinect, seconds: float, **arguments: object) -> Figures:
         if arguments:
             pipeline = running.enter_context(launch("pipeline.launch", **arguments))
             topics = list(OUTPUTS)
-            wait_until(lambda: all(topic in dict(rospy.get_published_topics()) for topic in topics), START_S)
+            camera.node.wait_until(lambda: all(topic in camera.node.topics() for topic in topics), START_S)
         else:
             topics = [TOPICS.rgb, TOPICS.depth]
         listener = running.enter_context(Process(sys.executable, str(HERE / "live_listener.py"), *topics))
@@ -149,18 +144,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=20, help="of images for each turn")
     parser.add_argument("--bag", type=Path, default=HERE.parent / "demo" / "demo.bag", help="a 4:3 RGB-D recording")
+    parser.add_argument("--untuned", action="store_true", help="ROS 2: the camera goes without config/fastdds.xml")
     args = parser.parse_args()
+    print(f"ROS {VERSION}\n")
     print("| Who | Measure | Value | Times the bare subscriber's |\n|---|---|---|---|")
-    with private_master():
-        rospy.init_node("kinect", disable_signals=True)
-        try:
-            camera = Kinect(args.bag)
+    with private_ros():
+        if not args.untuned:
+            os.environ[PROFILES] = str(CONFIG / "fastdds.xml")
+        with closing(adapter().connect("kinect")) as node:
+            os.environ.pop(PROFILES, None)
+            camera = Kinect(node, args.bag)
             bare = measure(camera, args.seconds)
             report("bare subscriber", bare, bare)
             report("a node per stage", measure(camera, args.seconds, single_process=False), bare)
             report("single process", measure(camera, args.seconds, single_process=True), bare)
-        finally:
-            rospy.signal_shutdown("done")
 
 
 if __name__ == "__main__":

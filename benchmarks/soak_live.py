@@ -8,7 +8,7 @@ from statistics import fmean
 
 import psutil
 import rospy
-from launching import START_S, Process, launch, private_master
+from launching import START_S, Process, launch, private_ros
 from sensor_msgs.msg import CameraInfo, Image
 from soak_script import RATE_HZ, REFERENCE_EVERY, SCENE_FRAMES, Round, Script, Shot, reference_ms
 
@@ -94,7 +94,7 @@ def _cpu_seconds(nodes: Sequence[psutil.Process]) -> float:
 
 def live_rounds(script: Script, jumps: Sequence[bool]) -> list[Round]:
     """The nodes are killed before the rounds and not between them, where a new process would hide a leak."""
-    with private_master():
+    with private_ros():
         rospy.init_node("soak", disable_signals=True)
         try:
             with launch("pipeline.launch") as pipeline:

@@ -65,7 +65,7 @@ realsense_ir:  # needs enable_infra1:=true
   depth: [/camera/depth/image_rect_raw, /camera/camera/depth/image_rect_raw]
   camera_info: [/camera/infra1/camera_info, /camera/camera/infra1/camera_info]
 
-orbbec:  # OrbbecSDK_ROS2 and _ROS1; depth needs depth_registration:=true
+orbbec:  # OrbbecSDK_ROS2; depth needs depth_registration:=true
   rgb: [/camera/color/image_raw]
   depth: [/camera/depth/image_raw]
   camera_info: [/camera/color/camera_info]

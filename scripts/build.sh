@@ -2,6 +2,7 @@
 # Builds this checkout as a catkin package into .catkin/, on the Python of .venv. Only a failure prints.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export ROS_VERSION=1
 
 build() {
     [ -e .catkin/build/Makefile ] || cmake -S . -B .catkin/build -DCATKIN_ENABLE_TESTING=OFF \

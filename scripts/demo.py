@@ -1,16 +1,17 @@
-"""Plays demo/demo.bag through the real nodes, on a master of their own, and shows what /au_intensity says."""
+"""Plays demo/demo.bag through the real nodes, on a ROS of their own, and shows what /au_intensity says."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 
-import rospy
-from launching import launch, private_master
-from rospy.numpy_msg import numpy_msg
+from launching import launch, launch_command, private_ros
 
-from facs_au.live.messages import unpack_intensities
+from facs_au.live.node import LOSSLESS_QUEUE
 from facs_au.live.steps.monitor import Monitor
-from facs_au.msg import AUIntensityArray
+from facs_au.live.streams import INTENSITY
+from facs_au.ros.version import adapter
 from facs_au.sources import open_source
+from facs_au.sources.decode import stamp_of
 
 BAG = Path(__file__).resolve().parents[1] / "demo" / "demo.bag"
 
@@ -20,17 +21,15 @@ def main() -> int:
 
     def show(message):
         face_counts.append(len(message.faces))
-        monitor.show(message.header.stamp.to_sec(), [unpack_intensities(face) for face in message.faces])
+        monitor.show(stamp_of(message), INTENSITY.results(message))
 
-    print("roslaunch facs_au pipeline.launch bag:=demo/demo.bag", flush=True)
-    with private_master():
-        rospy.init_node("demo", disable_signals=True)
-        rospy.Subscriber("au_intensity", numpy_msg(AUIntensityArray), show)
-        try:
-            with launch("pipeline.launch", bag=BAG) as pipeline:
-                pipeline.popen.wait()
-        finally:
-            rospy.signal_shutdown("the demo is over")
+    program, *_, file = launch_command("pipeline.launch")
+    command = {"roslaunch": "roslaunch facs_au", "ros2": "ros2 launch facs_au"}.get(program, "scripts/ros2/launch.py")
+    print(f"{command} {file} bag:=demo/demo.bag", flush=True)
+    with private_ros(), closing(adapter().connect("demo")) as node:
+        node.subscribe(INTENSITY.topic, INTENSITY.kind, show, LOSSLESS_QUEUE)
+        with launch("pipeline.launch", bag=BAG) as pipeline:
+            pipeline.popen.wait()
         output = pipeline.output
     if any(face_counts):
         with open_source(BAG) as source:

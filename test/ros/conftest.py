@@ -1,13 +1,19 @@
+"""These tests run on whichever ROS is sourced, apart from test_ros1.py and test_ros2.py."""
+
 import importlib.util
 import logging
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from launching import VERSION, private_ros
 
+from facs_au.settings import CONFIG
 from facs_au.sources import open_source
 
 DEMO_BAG = Path(__file__).resolve().parents[2] / "demo" / "demo.bag"
 WITHOUT_ROS = ("test_install.py",)
+collect_ignore = [f"test_ros{3 - VERSION}.py"]
 
 
 class NeedsWorkspace(pytest.Module):
@@ -22,18 +28,27 @@ def pytest_pycollect_makemodule(module_path, parent):
 
 
 @pytest.fixture(scope="session")
-def master():
-    """A master of our own, with this process as a node. There is one per session, since rospy starts only once."""
-    import rospy
-    from launching import private_master
+def ros():
+    """A ROS of our own, with this process as a node. There is one per session, since rospy starts only once."""
+    from ros_rig import node
 
     root = logging.getLogger()
     handlers, level = root.handlers[:], root.level
-    with private_master():
-        rospy.init_node("tests", argv=[], disable_signals=True, disable_rosout=True)
+    with private_ros():
+        with pytest.MonkeyPatch.context() as patch:  # as a camera's driver on ROS 2 is best started
+            patch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(CONFIG / "fastdds.xml"))
+            node()
         root.handlers, root.level = handlers, level  # rospy takes over all logging
-        yield
-        rospy.signal_shutdown("the tests are over")
+        yield node()
+        node().close()
+
+
+@pytest.fixture
+def listen(ros):
+    from ros_rig import Listener
+
+    with ExitStack() as stack:
+        yield lambda topic, kind: stack.enter_context(Listener(topic, kind))
 
 
 @pytest.fixture(scope="session")

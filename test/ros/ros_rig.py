@@ -1,27 +1,31 @@
-"""A stand-in for a camera driver, and a subscriber, to put around the real launch."""
+"""A stand-in for a camera driver, and a subscriber, to put around the real launch of either ROS version.
+
+Stamps are nanoseconds, and the messages to send are dicts of their fields.
+"""
 
 import csv
-import os
-import signal
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from io import StringIO
-from xmlrpc.client import ServerProxy
+from types import SimpleNamespace
 
 import numpy as np
-import rosgraph
-import rospy
-from diagnostic_msgs.msg import DiagnosticArray
+import psutil
 from launching import launch
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from facs_au.aus import AUS
-from facs_au.msg import AUActivationArray, AUIntensityArray, FaceLandmarksArray
+from facs_au.frame import ImageHeader
+from facs_au.live.node import LOSSLESS_QUEUE
+from facs_au.live.streams import ACTIVATION, INTENSITY, LANDMARKS
+from facs_au.ros.version import adapter
+from facs_au.sources.decode import stamp_ns_of as stamp
 
 PATIENCE_S = 60  # never reached by a test that passes, however busy the machine is
-PERIOD = rospy.Duration(0, 33_333_333)
+SECOND, PERIOD = 10**9, 33_333_333
+IMAGE = "sensor_msgs/Image"
 KINECT = (
     "/camera/rgb/image_rect_color",
     "/camera/depth_registered/sw_registered/image_rect_raw",
@@ -30,41 +34,54 @@ KINECT = (
 CSV_ROUNDING = 0.0051
 
 
+@cache
+def node():
+    return adapter().connect("tests")
+
+
 def eventually(look, what):
     deadline = time.monotonic() + PATIENCE_S
     while not (found := look()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.002)
+        time.sleep(0.005)
     return found
+
+
+def seconds(time_field):
+    return stamp(SimpleNamespace(header=SimpleNamespace(stamp=time_field))) / SECOND
 
 
 class Listener(list):
     """The messages of a topic, as any subscriber gets them."""
 
-    def __init__(self, topic, message_type):
-        self.subscriber = rospy.Subscriber(topic, message_type, self.append, tcp_nodelay=True)
+    def __init__(self, topic, kind):
+        self.link = node().subscribe(topic, kind, self.append, LOSSLESS_QUEUE)
 
     __hash__, __eq__ = object.__hash__, object.__eq__  # rospy compares callbacks
 
-    def find(self, stamp, start=0):
-        return next((message for message in reversed(self[start:]) if message.header.stamp == stamp), None)
+    def find(self, wanted, start=0):
+        return next((message for message in reversed(self[start:]) if stamp(message) == wanted), None)
+
+    @property
+    def stamps(self):
+        return list(map(stamp, self))
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.subscriber.unregister()
+        self.link.close()
 
 
 class Pipeline:
-    """`roslaunch facs_au pipeline.launch`, and what it publishes from the start."""
+    """A launch, and what it publishes from the start."""
 
     def __init__(self, file="pipeline.launch", **arguments):
         self._open = ExitStack()
-        self.landmarks = self._open.enter_context(Listener("face_landmarks", FaceLandmarksArray))
-        self.intensity = self._open.enter_context(Listener("au_intensity", AUIntensityArray))
-        self.activation = self._open.enter_context(Listener("au_activation", AUActivationArray))
-        self.diagnostics = self._open.enter_context(Listener("/diagnostics", DiagnosticArray))
+        self.landmarks = self._open.enter_context(Listener(LANDMARKS.topic, LANDMARKS.kind))
+        self.intensity = self._open.enter_context(Listener(INTENSITY.topic, INTENSITY.kind))
+        self.activation = self._open.enter_context(Listener(ACTIVATION.topic, ACTIVATION.kind))
+        self.diagnostics = self._open.enter_context(Listener("/diagnostics", "diagnostic_msgs/DiagnosticArray"))
         self.process = self._open.enter_context(launch(file, **arguments))
 
     def __enter__(self):
@@ -85,59 +102,60 @@ class Pipeline:
     def wait_for(self, driver):
         """Until images would go in, and results would reach us."""
         listeners = (self.landmarks, self.intensity, self.activation)
-        self.wait(lambda: driver.connected and all(each.subscriber.get_num_connections() for each in listeners), "ROS")
+        self.wait(lambda: driver.connected and all(each.link.connections for each in listeners), "ROS")
 
-    def answer(self, stamp):
+    def answer(self, wanted):
         """The landmarks and intensities of one image, once it is through the whole pipeline."""
         listeners = (self.landmarks, self.intensity, self.activation)
-        return [self.wait(lambda each=each: each.find(stamp), "an answer") for each in listeners][:2]
+        return [self.wait(lambda each=each: each.find(wanted), "an answer") for each in listeners][:2]
 
     def logged(self, text):
         """The lines of the launch's output that have `text`, once there is one."""
         return self.wait(lambda: [line for line in self.process.output.splitlines() if text in line], repr(text))
 
-    def status(self, node, start=None):
+    def status(self, name, start=None):
         """A node's latest entry on /diagnostics from `start` or from now on, with level and message as values."""
         start = len(self.diagnostics) if start is None else start
 
         def look():
             statuses = (status for array in reversed(self.diagnostics[start:]) for status in array.status)
-            return next((status for status in statuses if status.name == f"facs_au: {node}"), None)
+            return next((status for status in statuses if status.name == f"facs_au: {name}"), None)
 
-        status = self.wait(look, f"the diagnostics of {node}")
-        return {"level": status.level, "message": status.message, **{pair.key: pair.value for pair in status.values}}
+        status = self.wait(look, f"the diagnostics of {name}")
+        level = ord(status.level) if isinstance(status.level, bytes) else status.level
+        return {"level": level, "message": status.message, **{pair.key: pair.value for pair in status.values}}
 
-
-def pid_of(node):
-    return ServerProxy(rosgraph.Master("/tests").lookupNode(node)).getPid("/tests")[2]
+    def child(self, script):
+        """The process that runs a script of nodes/."""
+        children = psutil.Process(self.process.popen.pid).children()
+        return next(each for each in children if any(word.endswith(f"/{script}.py") for word in each.cmdline()))
 
 
 @contextmanager
-def stalled(node):
-    pid = pid_of(node)
-    os.kill(pid, signal.SIGSTOP)
+def stalled(process):
+    process.suspend()
     try:
         yield
     finally:
-        os.kill(pid, signal.SIGCONT)
+        process.resume()
 
 
 def image_message(pixels, encoding, padding=0):
     rows = np.pad(np.ascontiguousarray(pixels).reshape(len(pixels), -1).view(np.uint8), ((0, 0), (0, padding)))
     height, width = pixels.shape[:2]
-    return Image(height=height, width=width, encoding=encoding, step=rows.shape[1], data=rows.tobytes())
+    return {"height": height, "width": width, "encoding": encoding, "step": rows.shape[1], "data": rows.tobytes()}
 
 
 def info_message(camera, image):
     fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
-    return CameraInfo(
-        height=image.shape[0],
-        width=image.shape[1],
-        distortion_model="rational_polynomial" if len(camera.distortion) == 8 else "plumb_bob",
-        D=camera.distortion or (0,) * 5,
-        K=[fx, 0, cx, 0, fy, cy, 0, 0, 1],
-        P=[fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
-    )
+    return {
+        "height": image.shape[0],
+        "width": image.shape[1],
+        "distortion_model": "rational_polynomial" if len(camera.distortion) == 8 else "plumb_bob",
+        "d": camera.distortion or (0,) * 5,
+        "k": [fx, 0, cx, 0, fy, cy, 0, 0, 1],
+        "p": [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
+    }
 
 
 def kinect_messages(frame):
@@ -153,11 +171,11 @@ class Driver:
     FRAME_ID = "a_camera_optical_frame"
 
     def __init__(self, topics=KINECT, depth_lead_s=0.0):
-        self.clock = rospy.Time.now()
-        self._depth_lead = rospy.Duration.from_sec(depth_lead_s)
+        self.clock = node().now_ns()
+        self._depth_lead = round(depth_lead_s * SECOND)
         self._publishers = [
-            topic and rospy.Publisher(topic, CompressedImage if "/compressed" in topic else kind, queue_size=1000)
-            for topic, kind in zip(topics, (Image, Image, CameraInfo), strict=True)
+            topic and node().publisher(topic, "sensor_msgs/CompressedImage" if "/compressed" in topic else kind, 1000)
+            for topic, kind in zip(topics, (IMAGE, IMAGE, "sensor_msgs/CameraInfo"), strict=True)
         ]
 
     def __enter__(self):
@@ -165,25 +183,24 @@ class Driver:
 
     def __exit__(self, *_):
         for publisher in filter(None, self._publishers):
-            publisher.unregister()
+            publisher.close()
 
     @property
     def connected(self):
-        return all(publisher.get_num_connections() for publisher in filter(None, self._publishers))
+        return all(publisher.connections for publisher in filter(None, self._publishers))
 
     @property
     def subscribed(self):
-        return any(publisher.get_num_connections() for publisher in filter(None, self._publishers))
+        return any(publisher.connections for publisher in filter(None, self._publishers))
 
-    def send(self, colour, depth, info, stamp=None):
+    def send(self, colour, depth, info, at=None):
         self.clock += PERIOD
-        stamp = self.clock if stamp is None else stamp
+        at = self.clock if at is None else at
         for publisher, message in reversed(list(zip(self._publishers, (colour, depth, info), strict=True))):
             if message is not None:
-                message.header.stamp = stamp - self._depth_lead if message is depth else stamp
-                message.header.frame_id = self.FRAME_ID
-                publisher.publish(message)
-        return stamp
+                header = ImageHeader(at - self._depth_lead if message is depth else at, self.FRAME_ID)
+                publisher.publish({**message, "header": header})
+        return at
 
     def play(self, pipeline, shots):
         """Send each image once the one before has come through, so that a busy machine drops none."""
@@ -194,7 +211,7 @@ class Driver:
 
         def send_and_look():
             self.send(*messages)
-            time.sleep(PERIOD.to_sec())
+            time.sleep(PERIOD / SECOND)
             return look()
 
         return pipeline.wait(send_and_look, what)
@@ -222,10 +239,10 @@ def assert_equals_rows(pipeline, frames):
         assert [len(message.faces) for message in messages] == [len(rows) for rows in frames]
     faces = [face for message in pipeline.intensity for face in message.faces]
     rows = [row for rows in frames for row in rows]
-    assert {face.au for face in faces} == {AUS}
+    assert {tuple(face.au) for face in faces} == {AUS}
     assert [face.id for face in faces] == [int(row["face_id"]) for row in rows]
     expected = np.array([[float(row[f"AU{au:02}_r"] or "nan") for au in AUS] for row in rows])
     np.testing.assert_allclose([face.intensity for face in faces], expected, atol=CSV_ROUNDING)
-    assert np.nanstd(expected, axis=0).max() > 4 * CSV_ROUNDING
+    assert np.ma.masked_invalid(expected).std(axis=0).max() > 4 * CSV_ROUNDING
     active = [face.active for message in pipeline.activation for face in message.faces]
     np.testing.assert_array_equal(active, [[float(row[f"AU{au:02}_c"] or 0) for au in AUS] for row in rows])

@@ -1,22 +1,21 @@
 """The calibration service of real nodes, and what outlives a killed one."""
 
 import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-import rospy
-from ros_rig import Driver, Pipeline, command, kinect_messages, pid_of
+from ros_rig import Driver, Pipeline, command, kinect_messages, stamp
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.msg import Calibration
+from facs_au.live.steps.features import SERVICE, SERVICE_TYPE
 from facs_au.neutral.profile import NeutralProfile
+from facs_au.results import Calibration
 from facs_au.ros.client import calibrate
-from facs_au.srv import Calibrate
+from facs_au.ros.version import adapter
 
-pytestmark = pytest.mark.usefixtures("master")
+pytestmark = pytest.mark.usefixtures("ros")
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +35,10 @@ def face_now(driver, pipeline, shot):
 
 
 def kill_and_play_on(node, driver, pipeline, shot):
-    os.kill(pid_of(node), signal.SIGKILL)
+    pipeline.child(node).kill()
     killed_at = driver.clock
     driver.play_until(
-        pipeline, shot, lambda: pipeline.activation[-1].header.stamp > killed_at, f"output after the death of {node}"
+        pipeline, shot, lambda: stamp(pipeline.activation[-1]) > killed_at, f"output after the death of {node}"
     )
     pipeline.wait_for(driver)
     return face_now(driver, pipeline, shot)
@@ -48,7 +47,7 @@ def kill_and_play_on(node, driver, pipeline, shot):
 class TestRunningPipeline:
     @pytest.fixture(scope="class")
     @classmethod
-    def launched(cls, master, profile):
+    def launched(cls, ros, profile):
         with Driver() as driver, Pipeline(neutral=profile) as pipeline:
             pipeline.wait_for(driver)
             yield driver, pipeline
@@ -62,7 +61,7 @@ class TestRunningPipeline:
         assert face_now(*rig).calibration == Calibration.FIXED
         calibrate("reset")
         assert face_now(*rig).calibration != Calibration.FIXED
-        assert kill_and_play_on("/au_features", *rig).calibration != Calibration.FIXED
+        assert kill_and_play_on("features", *rig).calibration != Calibration.FIXED
 
     def test_a_capture_ends_by_itself_and_can_be_saved_and_loaded(self, rig, tmp_path):
         driver, pipeline, shot = rig
@@ -102,15 +101,16 @@ class TestRunningPipeline:
     )
     def test_a_bad_request_is_refused_and_changes_nothing(self, rig, profile, tmp_path, action, path, named):
         calibrate("load", str(profile))
-        reply = rospy.ServiceProxy("facs_au/calibrate", Calibrate)(action, path.format(tmp=tmp_path))
+        reply = adapter().call(SERVICE, SERVICE_TYPE, {"action": action, "path": path.format(tmp=tmp_path)})
         assert not reply.success
         assert named in reply.message
         assert face_now(*rig).calibration == Calibration.FIXED
 
-    @pytest.mark.parametrize("node", ["/face_landmarks", "/au_features", "/au_intensity", "/au_activation"])
+    @pytest.mark.parametrize("node", ["landmarks", "features", "intensity", "activation"])
     def test_a_killed_node_respawns_and_the_calibration_survives(self, rig, demo_frames, tmp_path, node):
         # Not the launch's profile, nor the face at rest: only this very profile gives the same intensities again.
-        Analyzer().calibrate(demo_frames[len(demo_frames) // 3]).save(tmp_path / "other.npz")
+        [smiling] = Analyzer().process_frame(demo_frames[len(demo_frames) // 3])
+        NeutralProfile((smiling.track,), 1, True).save(tmp_path / "other.npz")
         calibrate("load", str(tmp_path / "other.npz"))
         (tmp_path / "other.npz").unlink()
         before = [face_now(*rig) for _ in range(5)][-1]
@@ -118,7 +118,7 @@ class TestRunningPipeline:
         after = [face_now(*rig) for _ in range(5)][-1]
         assert after.calibration == Calibration.FIXED
         np.testing.assert_allclose(after.intensity, before.intensity, atol=0.2)
-        assert (after.id != before.id) == (node == "/face_landmarks")
+        assert (after.id != before.id) == (node == "landmarks")
 
     def test_no_face_is_written_to_disk(self, rig, profile):
         calibrate("load", str(profile))

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 
 import cv2
 import numpy as np
 import pytest
-from launching import Process
-from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, info_message, kinect_messages
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from launching import VERSION
+from ros_rig import KINECT, PERIOD, SECOND, Driver, Pipeline, image_message, info_message, kinect_messages
 from sources.recordings import encoded
 
 from facs_au import Analyzer, Camera
 from facs_au.sources.presets import presets
 
-pytestmark = pytest.mark.usefixtures("master")
+pytestmark = pytest.mark.usefixtures("ros")
 
 AZURE_LENS = (0.52, -2.7, 0.0007, -0.0003, 1.6, 0.40, -2.5, 1.5)
 
@@ -63,12 +61,20 @@ FORMS = {
     "v4l2": Form("image_raw - camera_info", "/", "rgb8"),
     "webcam": Form("image_raw - camera_info", "/usb_cam/", "rgb8"),
 }
+ROS2_FORMS = {
+    **{name: FORMS[name] for name in ("orbbec", "v4l2")},
+    "azure": replace(FORMS["azure"], prefix="/"),
+    "realsense": replace(FORMS["realsense"], prefix="/camera/camera/"),
+    "webcam": Form("image_raw - camera_info", "/camera1/", "yuv422_yuy2"),
+}
 
 
 def encode(bgr, encoding):
     if encoding == "bayer_grbg8":
         rows, columns = np.indices(bgr.shape[:2])
         return bgr[rows, columns, np.array([[1, 2], [0, 1]])[rows % 2, columns % 2]]
+    if encoding == "yuv422_yuy2":
+        return cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_YUY2)
     grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
     return {
         "bgr8": bgr,
@@ -101,7 +107,7 @@ def as_driver_sends(frame, form):
     bgr, camera = view(frame.image[..., ::-1] if frame.rgb else frame.image, form.size, form.lens, cv2.INTER_CUBIC)
     colour = image_message(encode(bgr, form.encoding), form.encoding, form.padding)
     if " - " in form.topics:
-        return colour, None, CameraInfo(width=width, height=height)
+        return colour, None, {"width": width, "height": height}
     registered = cv2.resize(frame.depth, frame.image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     millimetres = view(registered, depth_size, form.lens, cv2.INTER_NEAREST)[0]
     millimetres = np.roll(millimetres, form.depth_shift, axis=(1, 0))
@@ -112,9 +118,9 @@ def as_driver_sends(frame, form):
     return colour, depth, info_message(camera, bgr)
 
 
-@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("preset", presets() if VERSION == 1 else ROS2_FORMS)
 def test_each_drivers_form_gives_the_clean_runs_values(preset, demo_frames):
-    form = FORMS[preset]
+    form = (FORMS if VERSION == 1 else ROS2_FORMS)[preset]
     topics = [None if name == "-" else form.prefix + name for name in form.topics.split()]
     frames = demo_frames[:: len(demo_frames) // 15]
     with (
@@ -128,7 +134,7 @@ def test_each_drivers_form_gives_the_clean_runs_values(preset, demo_frames):
     analyzer, errors = Analyzer(), []
     for index, (frame, (landmarks, intensity)) in enumerate(zip(frames, answers, strict=True)):
         known = frame if topics[1] else replace(frame, depth=None, camera=None)
-        [clean] = analyzer.process_frame(replace(known, stamp=index * PERIOD.to_sec()))
+        [clean] = analyzer.process_frame(replace(known, stamp=index * PERIOD / SECOND))
         [face] = landmarks.faces
         position = np.array([face.pose.position.x, face.pose.position.y, face.pose.position.z])
         assert face.depth_used == bool(topics[1])
@@ -142,11 +148,11 @@ def test_a_driver_that_starts_late_is_followed_to_its_best_topics_that_are_not_s
     shot, packed = (
         kinect_messages(frame),
         (
-            CompressedImage(
-                format="bayer_grbg8; jpeg compressed ",
-                data=encoded(".jpg", encode(frame.image[..., ::-1] if frame.rgb else frame.image, "bayer_grbg8")),
-            ),
-            CompressedImage(format="16UC1; compressedDepth png", data=bytes(12) + encoded(".png", frame.depth)),
+            {
+                "format": "bayer_grbg8; jpeg compressed ",
+                "data": encoded(".jpg", encode(frame.image[..., ::-1] if frame.rgb else frame.image, "bayer_grbg8")),
+            },
+            {"format": "16UC1; compressedDepth png", "data": bytes(12) + encoded(".png", frame.depth)},
             None,
         ),
     )
@@ -178,14 +184,3 @@ def test_a_misnamed_topic_is_named_beside_the_ones_that_exist():
     with Driver(), Pipeline(rgb="/camera/rgb/image_colour", single_process=True) as pipeline:
         [line] = pipeline.logged("no images on /camera/rgb/image_colour")
     assert KINECT[0] in line
-
-
-def test_a_bag_that_rosbag_plays_in_a_loop_is_found_and_followed(demo_bag):
-    def rounds():
-        messages = pipeline.landmarks[:]
-        jumps = [pair for pair in pairwise(messages) if pair[1].header.stamp < pair[0].header.stamp]
-        return jumps if jumps and any(message.faces[0].depth_used for message in messages[-3:]) else None
-
-    with Pipeline() as pipeline, Process("rosbag", "play", "--quiet", "--loop", "--duration=1.5", str(demo_bag)):
-        last, first = pipeline.wait(rounds, "a second round with depth")[0]
-    assert first.faces[0].id != last.faces[0].id

@@ -1,22 +1,38 @@
 """What goes wrong around live nodes. The tests share one launch, which has to outlive them all."""
 
+import time
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import psutil
 import pytest
-import rospy
-from diagnostic_msgs.msg import DiagnosticStatus
-from ros_rig import KINECT, PERIOD, Driver, Pipeline, image_message, kinect_messages, stalled
+from launching import run_node
+from ros_rig import (
+    KINECT,
+    PERIOD,
+    SECOND,
+    Driver,
+    Listener,
+    Pipeline,
+    image_message,
+    kinect_messages,
+    node,
+    stalled,
+    stamp,
+)
 
 from facs_au import Analyzer
+from facs_au.live.health import ERROR, OK
 from facs_au.live.inbox import MAX_WAITING
-from facs_au.msg import Calibration
+from facs_au.results import Calibration
 from facs_au.ros.client import calibrate
+
+SLOW_NAMES = {"au_features": "slow", "facs_au/calibrate": "slow/calibrate"}
 
 
 @pytest.fixture(scope="module")
-def rig(master):
+def rig(ros):
     with Driver() as driver, Pipeline() as pipeline:
         pipeline.wait_for(driver)
         yield driver, pipeline
@@ -44,29 +60,29 @@ def face_after(driver, pipeline, messages, frames=3):
     return face
 
 
-def status_while_playing(driver, pipeline, messages, node):
+def status_while_playing(driver, pipeline, messages, name):
     """The status for a whole period in which frames came."""
     start = len(pipeline.diagnostics)
 
     def twice():
-        return sum(array.status[0].name.endswith(node) for array in pipeline.diagnostics[start:]) >= 2
+        return sum(array.status[0].name.endswith(name) for array in pipeline.diagnostics[start:]) >= 2
 
     driver.play_until(pipeline, messages, twice, "diagnostics")
-    return pipeline.status(node, start)
+    return pipeline.status(name, start)
 
 
 def test_a_silent_camera_is_named_beside_the_image_topics_that_exist(pipeline):
     [line] = pipeline.logged(f"no images on {KINECT[0]}")
     assert KINECT[1] in line.partition("exist")[2]
     status = pipeline.status("face_landmarks")
-    assert status["level"] == DiagnosticStatus.ERROR
+    assert status["level"] == ERROR
     assert KINECT[0] in status["message"]
 
 
 def test_diagnostics_give_rate_latency_drops_and_calibration(driver, pipeline, shot):
-    driver.clock = rospy.Time.now() - rospy.Duration(100)
+    driver.clock = node().now_ns() - 100 * SECOND
     status = status_while_playing(driver, pipeline, shot, "au_features")
-    assert status["level"] == DiagnosticStatus.OK
+    assert status["level"] == OK
     assert 0 < float(status["rate_hz"]) < 60
     assert 99_000 < float(status["latency_ms"]) < 200_000
     assert status["dropped"].isdecimal()
@@ -106,19 +122,20 @@ def test_depth_that_does_not_fit_is_flagged_and_taken_up_again(driver, pipeline,
         (0, "data", lambda data: data[:1000], "cut off"),
         (0, "step", lambda step: step // 2, "step is"),
         (0, "encoding", lambda _: "rgb565", "rgb565"),
-        (2, "P", lambda matrix: [np.nan, *matrix[1:]], "intrinsics must be finite"),
+        (2, "p", lambda matrix: [np.nan, *matrix[1:]], "intrinsics must be finite"),
     ],
     ids=["truncated", "wrong step", "unknown encoding", "NaN intrinsics"],
 )
 def test_bad_frames_are_skipped_with_one_message(driver, pipeline, demo_frames, shot, index, field, spoil, cause):
     bad = kinect_messages(demo_frames[0])
-    setattr(bad[index], field, spoil(getattr(bad[index], field)))
+    bad[index][field] = spoil(bad[index][field])
     before = len(pipeline.process.output)
+    face_after(driver, pipeline, shot)
     stamps = []
     for _ in range(6):
         stamps.append(driver.send(*bad))
-        rospy.sleep(PERIOD)
-    driver.play_until(pipeline, shot, lambda: pipeline.intensity.find(driver.clock - PERIOD), "a good frame")
+        time.sleep(PERIOD / SECOND)
+    driver.play_until(pipeline, shot, lambda: stamp(pipeline.intensity[-1]) > stamps[-1], "a good frame")
     assert not any(map(pipeline.intensity.find, stamps[2:-2]))  # camera_info goes by arrival, and may be a frame off
     [line] = [line for line in pipeline.process.output[before:].splitlines() if "skipping a frame" in line]
     assert cause in line
@@ -128,27 +145,42 @@ def test_the_newest_frame_wins_and_drops_are_counted(driver, pipeline, demo_fram
     # Small images, so that they come in faster than any machine can look for a face in them.
     frame = demo_frames[0]
     small = kinect_messages(replace(frame, image=frame.image[::8, ::8], depth=frame.depth[::8, ::8]))
-    before = int(pipeline.status("face_landmarks")["dropped"])
+
+    def lost():
+        status = pipeline.status("face_landmarks")
+        return int(status["dropped"]) + int(status["missed"])  # in our queue, or in ROS 2's
+
+    before = lost()
     start, count = len(pipeline.landmarks), 20 * MAX_WAITING
-    with stalled("/face_landmarks"):
+    with stalled(pipeline.child("landmarks")):
         stamps = [driver.send(*small) for _ in range(count)]
     pipeline.answer(stamps[-1])
-    answered = [message.header.stamp for message in pipeline.landmarks[start:]]
+    answered = pipeline.landmarks.stamps[start:]
     assert answered == sorted(answered)
     assert len(answered) < count
-    assert int(pipeline.status("face_landmarks")["dropped"]) - before == count - len(answered)
+    assert lost() - before == count - len(answered)
+
+
+def test_a_subscriber_that_stops_reading_holds_nothing_up(driver, pipeline, shot):
+    with Listener("slow", "facs_au/AUFeaturesArray") as slow, run_node("features", "slow", SLOW_NAMES) as process:
+        driver.play_until(pipeline, shot, lambda: slow, "the subscriber")
+        with stalled(psutil.Process(process.popen.pid)):
+            answers = driver.play(pipeline, [shot] * 150)  # many times what its buffers hold
+        assert all(intensity.faces for _, intensity in answers)
+        resumed = driver.clock
+        driver.play_until(pipeline, shot, lambda: stamp(slow[-1]) > resumed, "the subscriber to catch up")
 
 
 def test_one_late_image_resets_nothing(driver, pipeline, shot):
     before = face_after(driver, pipeline, shot)
-    driver.send(*shot, stamp=driver.clock - rospy.Duration(2))
+    driver.send(*shot, at=driver.clock - 2 * SECOND)
     assert face_after(driver, pipeline, shot).id == before.id
 
 
 def test_time_that_jumps_back_starts_everything_afresh(driver, pipeline, demo_frames):
     loop = [kinect_messages(frame) for frame in demo_frames[:60:4]]
     face_after(driver, pipeline, loop[0])
-    beginning = driver.clock - rospy.Duration(1000)
+    beginning = driver.clock - 1000 * SECOND
     rounds = []
     for _ in range(2):
         driver.clock = beginning
@@ -195,8 +227,8 @@ def test_faces_that_cross_leave_and_return_keep_their_own_ids_and_neutral_faces(
 
 
 def test_an_image_without_a_stamp_gets_the_time_of_its_arrival(driver, pipeline, shot):
-    start, began = len(pipeline.intensity), rospy.Time.now()
+    start, began = len(pipeline.intensity), node().now_ns()
     for _ in range(3):
-        driver.send(*shot, stamp=rospy.Time())
+        driver.send(*shot, at=0)
     first, *_ = pipeline.wait(lambda: pipeline.intensity[start:], "an answer")
-    assert began <= first.header.stamp <= rospy.Time.now()
+    assert began <= stamp(first) <= node().now_ns()

@@ -37,10 +37,10 @@ assert RBFRegressor().fit(x, 2 + np.sin(x[:, 0])).score(x, 2 + np.sin(x[:, 0])) 
 COUNT_FACES = """
 import sys, rospy
 from facs_au.msg import AUIntensityArray
-from launching import launch, private_master
+from launching import launch, private_ros
 
 faces = []
-with private_master():
+with private_ros():
     rospy.init_node("user", disable_signals=True)
     rospy.Subscriber("au_intensity", AUIntensityArray, lambda message: faces.extend(message.faces))
     with launch("pipeline.launch", bag=sys.argv[1], speed=0) as pipeline:

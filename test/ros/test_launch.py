@@ -1,22 +1,20 @@
 """The real launch gives the numbers of `facs-au run`, from topics and from files."""
 
-import os
 import shutil
-import signal
+import time
 
 import numpy as np
 import pytest
-import rosgraph
-import rospy
-from launching import Process
-from ros_rig import Driver, Listener, Pipeline, assert_equals_rows, kinect_messages, pid_of, run_rows, stalled
+from launching import run_node
+from ros_rig import SECOND, Driver, Listener, Pipeline, assert_equals_rows, kinect_messages, run_rows, stalled
 from sources.recordings import EPOCH, flat, raw, write_bag
 
 from facs_au import Camera
-from facs_au.msg import AUIntensityArray
+from facs_au.live.streams import INTENSITY
+from facs_au.live.wire import header_of
 from facs_au.sources import SourceOptions, open_source
 
-pytestmark = pytest.mark.usefixtures("master")
+pytestmark = pytest.mark.usefixtures("ros")
 
 MANNEQUIN_CAMERA = (298.57, 298.57, 119.9, 159.23)
 
@@ -52,16 +50,17 @@ def test_a_real_video_gives_the_commands_values(shared):
 
 def test_a_bag_loses_no_frame_while_a_node_stalls(demo_bag, demo_frames, demo_rows, tmp_path):
     shutil.copy(demo_bag, tmp_path / "Zoë's take 1.bag")
-    with Pipeline(cwd=tmp_path, bag="Zoë's take 1.bag", speed=0) as pipeline:
+    with Pipeline(cwd=tmp_path, bag="Zoë's take 1.bag", speed=0, done="done") as pipeline:
         pipeline.wait(lambda: pipeline.intensity, "the first frame")
-        with stalled("/au_features"):
-            rospy.sleep(1.5)
+        with stalled(pipeline.child("features")):
+            time.sleep(1.5)
             assert len(pipeline.landmarks) < len(pipeline.intensity) + 20
         assert pipeline.finish() == 0
-    assert [message.header.stamp.to_sec() for message in pipeline.intensity] == pytest.approx(
+    assert [each / SECOND for each in pipeline.intensity.stamps] == pytest.approx(
         [frame.stamp for frame in demo_frames], abs=1e-6, rel=0
     )
     assert_equals_rows(pipeline, demo_rows)
+    assert (tmp_path / "done").exists()
 
 
 def test_a_bags_headers_come_out_unchanged(tmp_path):
@@ -70,33 +69,30 @@ def test_a_bags_headers_come_out_unchanged(tmp_path):
     with Pipeline(bag=write_bag(tmp_path, "ros1", entries, {"/image": "/cabin_optical"}), speed=0) as pipeline:
         assert pipeline.finish() == 0
     for messages in (pipeline.landmarks, pipeline.intensity, pipeline.activation):
-        headers = [(message.header.stamp, message.header.frame_id) for message in messages]
-        assert headers == [(rospy.Time(EPOCH, each), "/cabin_optical") for each in nanoseconds]
+        assert list(map(header_of, messages)) == [(EPOCH * SECOND + each, "/cabin_optical") for each in nanoseconds]
 
 
 def test_a_single_process_gives_the_same_values(demo_bag, demo_rows):
     with Pipeline(bag=demo_bag, speed=0, single_process=True) as pipeline:
         pipeline.wait(lambda: pipeline.intensity, "the first frame")
-        publishers = dict(rosgraph.Master("/tests").getSystemState()[0])
+        assert pipeline.child("pipeline").is_running()
         pipeline.finish()
-    assert publishers["/face_landmarks"] == publishers["/au_features"] == publishers["/au_intensity"]
     assert_equals_rows(pipeline, demo_rows)
 
 
 def test_a_node_for_one_au_agrees_with_the_node_for_several(demo_frames):
-    one_au = ("rosrun", "facs_au", "intensity", "__name:=au12", "_aus:=12", "au_intensity:=au12")
     with (
         Driver() as driver,
         Pipeline(aus="6,12") as pipeline,
-        Listener("au12", AUIntensityArray) as alone,
-        Process(*one_au),
+        Listener("au12", INTENSITY.kind) as alone,
+        run_node("intensity", "au12", {"au_intensity": "au12"}, aus=12),
     ):
         pipeline.wait_for(driver)
-        pipeline.wait(alone.subscriber.get_num_connections, "the node for AU12")
+        pipeline.wait(lambda: alone.link.connections, "the node for AU12")
         driver.play(pipeline, map(kinect_messages, demo_frames[::8]))
         pipeline.wait(lambda: alone.find(driver.clock), "its last answer")
-    assert {message.faces[0].au for message in pipeline.intensity + pipeline.activation} == {(6, 12)}
-    assert {message.faces[0].au for message in alone} == {(12,)}
+    assert {tuple(message.faces[0].au) for message in pipeline.intensity + pipeline.activation} == {(6, 12)}
+    assert {tuple(message.faces[0].au) for message in alone} == {(12,)}
     together = [message.faces[0].intensity[1] for message in pipeline.intensity]
     np.testing.assert_allclose([message.faces[0].intensity[0] for message in alone], together, atol=1e-3)
 
@@ -104,14 +100,15 @@ def test_a_node_for_one_au_agrees_with_the_node_for_several(demo_frames):
 def test_a_bag_that_is_cut_off_gives_what_it_has_though_a_node_is_killed(demo_bag, demo_frames, tmp_path):
     whole = demo_bag.read_bytes()
     (tmp_path / "cut.bag").write_bytes(whole[: len(whole) * 2 // 3])
-    with Pipeline(bag=tmp_path / "cut.bag", speed=0) as pipeline:
+    with Pipeline(bag=tmp_path / "cut.bag", speed=0, done=tmp_path / "done") as pipeline:
         pipeline.wait(lambda: pipeline.intensity, "the first frame")
-        os.kill(pid_of("/au_intensity"), signal.SIGKILL)
+        pipeline.child("intensity").kill()
         pipeline.finish()
         assert "incomplete: " in pipeline.process.output
         assert "Traceback" not in pipeline.process.output
     assert len(demo_frames) / 2 < len(pipeline.landmarks) < len(demo_frames)
-    assert pipeline.activation[-1].header.stamp == pipeline.landmarks[-1].header.stamp
+    assert pipeline.activation.stamps[-1] == pipeline.landmarks.stamps[-1]
+    assert not (tmp_path / "done").exists()
 
 
 def test_a_bad_setting_ends_the_launch_before_any_node_starts(tmp_path):

@@ -1,16 +1,17 @@
+from contextlib import closing
 from dataclasses import fields, replace
-from io import BytesIO
 
 import numpy as np
 import pytest
-from rospy.numpy_msg import numpy_msg
+from ros_rig import Listener, eventually, node
 from scipy.spatial.transform import Rotation
 
 from facs_au import Analyzer, msg
 from facs_au.frame import ImageHeader
 from facs_au.live.streams import ACTIVATION, FEATURES, INTENSITY, LANDMARKS, STREAMS, Moment
 from facs_au.results import Activations, Calibration
-from facs_au.ros.adapter import maker
+
+pytestmark = pytest.mark.usefixtures("ros")
 
 
 @pytest.fixture(scope="module")
@@ -28,16 +29,17 @@ def moment(demo_frames):
     return moment
 
 
-def sent(moment, stream, received_as):
-    wire = BytesIO()
-    maker(stream.kind)(moment.message(stream)).serialize(wire)
-    return received_as().deserialize(wire.getvalue())
+def sent(moment, stream):
+    topic = f"crossing/{stream.topic}"
+    with Listener(topic, stream.kind) as heard, closing(node().publisher(topic, stream.kind)) as publisher:
+        eventually(lambda: publisher.connections and heard.link.connections, "the subscriber")
+        publisher.publish(moment.message(stream))
+        return eventually(lambda: heard, "the message")[0]
 
 
 @pytest.mark.parametrize("stream", STREAMS, ids=lambda stream: stream.topic)
 def test_every_field_of_a_result_crosses_the_wire_unchanged(moment, stream):
-    received_as = numpy_msg(getattr(msg, stream.kind.partition("/")[2]))
-    for before, face in zip(moment[stream], sent(moment, stream, received_as).faces, strict=True):
+    for before, face in zip(moment[stream], sent(moment, stream).faces, strict=True):
         after = stream.unpack(face)
         for field in fields(before):
             np.testing.assert_array_equal(
@@ -45,14 +47,14 @@ def test_every_field_of_a_result_crosses_the_wire_unchanged(moment, stream):
             )
 
 
-def test_a_plain_subscriber_gets_numbers_by_au(moment):
-    [face] = sent(moment, ACTIVATION, msg.AUActivationArray).faces
+def test_a_subscriber_gets_numbers_by_au(moment):
+    [face] = sent(moment, ACTIVATION).faces
     assert dict(zip(face.au, face.active, strict=True)) == {1: False, 12: True, 45: False}
     assert face.calibration == msg.Calibration.FIXED
 
 
 def test_the_quaternion_is_the_rotation_of_the_angles(moment):
-    message = sent(moment, LANDMARKS, msg.FaceLandmarksArray)
+    message = sent(moment, LANDMARKS)
     turn = message.faces[1].pose.orientation
     expected = Rotation.from_euler("XYZ", message.faces[1].angles).as_matrix()
     np.testing.assert_allclose(Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix(), expected, atol=1e-6)
@@ -60,5 +62,5 @@ def test_the_quaternion_is_the_rotation_of_the_angles(moment):
 
 
 def test_the_calibration_constants_are_those_of_the_stages():
-    constants = {name: value for name, value in vars(msg.Calibration).items() if name.isupper()}
+    constants = {state.name: getattr(msg.Calibration, state.name) for state in Calibration}
     assert constants == {state.name: state.value for state in Calibration}

@@ -3,12 +3,10 @@
 import json
 
 import pytest
-import rospy
-from launching import launch
-from ros_rig import PATIENCE_S, Listener, command
-from rosgraph_msgs.msg import Clock
+from launching import VERSION, launch
+from ros_rig import PATIENCE_S, Listener, command, node, seconds
 
-pytestmark = pytest.mark.usefixtures("master")
+pytestmark = pytest.mark.usefixtures("ros")
 
 
 def leaves(value):
@@ -20,7 +18,7 @@ def leaves(value):
 def test_the_live_nodes_give_the_commands_figures_on_the_bags_clock(demo_bag, demo_frames, tmp_path):
     (tmp_path / "my labels.csv").write_text("start;end;AU12;AU25\n0;1,5;0;0\n1,5;3;D;A\n3;9;0;C\n")
     with (
-        Listener("/clock", Clock) as clock,
+        Listener("/clock", "rosgraph_msgs/Clock") as clock,
         launch("replay_eval.launch", cwd=tmp_path, bag=demo_bag, labels="my labels.csv") as process,
     ):
         assert process.popen.wait(3 * PATIENCE_S) == 0
@@ -31,8 +29,8 @@ def test_the_live_nodes_give_the_commands_figures_on_the_bags_clock(demo_bag, de
     assert live["frames"] == live["labelled_frames"] == len(demo_frames)
     assert leaves(live["tools"]) == pytest.approx(leaves(offline["tools"]), abs=1e-4)
     assert (tmp_path / "evaluation.html").is_file()
-    assert clock[-1].clock.to_sec() == pytest.approx(demo_frames[-1].stamp, abs=1e-6, rel=0)
-    assert not rospy.has_param("/use_sim_time")
+    assert seconds(clock[-1].clock) == pytest.approx(demo_frames[-1].stamp, abs=1e-6, rel=0)
+    assert VERSION == 2 or not node().parameters({"/use_sim_time": ""})
 
 
 def test_bad_labels_end_the_launch_before_any_node_starts(demo_bag, tmp_path):

@@ -114,5 +114,5 @@ def _client(action: str) -> ModuleType:
     except ImportError as error:
         raise FacsAuError(
             f"--{action} needs ROS and this package's messages ({error}); "
-            "source your workspace's devel/setup.bash, or .catkin/devel/setup.bash after `make setup`"
+            "source your workspace's setup.bash, or .catkin/devel/setup.bash after `make setup`"
         ) from error

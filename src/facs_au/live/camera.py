@@ -1,8 +1,10 @@
 """Input from a camera driver's topics."""
 
+import math
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,6 +25,7 @@ REPLAYED = "FACS_AU_REPLAY" in os.environ  # replay_eval.launch sets it
 DEPTH_WAIT_S = 30.0 if REPLAYED else MAX_WAIT_S
 PIPELINE_WAIT_S = 10.0
 CLIPPED_SHARE = 0.05
+MAX_GAPS, GAPS_AMONG = 3, 100
 
 
 class CameraInput:
@@ -41,8 +44,10 @@ class CameraInput:
         self._sync = Synchronizer(depth=bool(topics.depth), info=bool(topics.camera_info))
         self._inbox: Inbox[Matched] = Inbox()
         self._image_came = self._without_images = time.monotonic()
+        self._info_came = -math.inf
         self._sequence: int | None = None
         self._missed = self._skipped = 0
+        self._gaps: deque[bool] = deque(maxlen=GAPS_AMONG)
         self._info = Feed(node, topics.camera_info, INFOS, self._add_info)
         self._depth = Feed(node, topics.depth, IMAGES, self._add_depth)
         self._rgb = Feed(node, topics.rgb, IMAGES, self._add_image)
@@ -87,9 +92,16 @@ class CameraInput:
             self._image_came = time.monotonic()
             sequence = self._node.sequence_number(image)
             if self._reading and self._sequence is not None:
-                self._missed += max(sequence - self._sequence - 1, 0)
+                self._note_gap(max(sequence - self._sequence - 1, 0))
             self._sequence = sequence
             self._queue(self._sync.add_image(self._stamp(image), image))
+
+    def _note_gap(self, missed: int) -> None:
+        """A stall loses many images once. A transport that is too small for them loses some again and again."""
+        self._missed += missed
+        self._gaps.append(missed > 0)
+        if missed and self._node.LOSS_ADVICE and sum(self._gaps) >= MAX_GAPS:
+            self._node.warn(f"{self._missed} images of {self._rgb.topic} never arrived: {self._node.LOSS_ADVICE}")
 
     def _add_depth(self, depth: Any) -> None:
         with self._lock:
@@ -97,6 +109,7 @@ class CameraInput:
 
     def _add_info(self, info: Any) -> None:
         with self._lock:
+            self._info_came = time.monotonic()
             self._queue(self._sync.add_info(info))
 
     def _stop_waiting(self) -> None:
@@ -126,6 +139,8 @@ class CameraInput:
             self._without_images = time.monotonic()
             if rgb.silent or rgb.topic not in published:
                 self._node.warn(f"no images on {rgb.complain(published)}")
+            if rgb.silent and self._node.LOSS_ADVICE and time.monotonic() - self._info_came < WATCH_S:
+                self._node.warn(f"camera_info arrives, but no image of {rgb.topic}: {self._node.LOSS_ADVICE}")
         elif time.monotonic() - self._without_images > SILENT_S:  # a driver starts its streams one after the other
             if depth.silent:
                 self._node.warn(f"going on without depth: nothing on {depth.complain(published)}")

@@ -48,6 +48,8 @@ class Publisher(Link, Protocol):
 class Node(ABC):
     """Callbacks run on other threads than the steps do."""
 
+    LOSS_ADVICE = ""  # what to set if large messages do not arrive
+
     def __init__(self, name: str, namespace: str) -> None:
         self.name, self.namespace = name, namespace  # as in /left/au_features and /left/
         self.running = True
@@ -88,7 +90,7 @@ class Node(ABC):
 
     @abstractmethod
     def log(self, level: str, text: str) -> None:
-        """level: info, warning, error or fatal."""
+        """level: info, warning or fatal."""
 
     @abstractmethod
     def store(self, key: str, data: bytes) -> None:
@@ -121,7 +123,11 @@ class Node(ABC):
         def repeat() -> None:
             time.sleep(period_s)
             while self.running:
-                action()
+                try:
+                    action()
+                except Exception:
+                    if self.running:  # or else ROS has been closed under it
+                        raise
                 time.sleep(period_s)
 
         threading.Thread(target=repeat, daemon=True).start()

@@ -32,29 +32,33 @@ def _named(topic: str, otherwise: tuple[str, ...]) -> tuple[str, ...]:
     return () if topic == OFF else (topic,) if topic else otherwise
 
 
-class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The launch arguments of the same names, which launch/pipeline.launch describes. Empty means not given."""
+def _about(text: str, **limits: Any) -> msgspec.Meta:
+    return msgspec.Meta(description=text, **limits)
 
-    camera: str = ""
-    rgb: str = ""
-    depth: str = ""
-    camera_info: str = ""
-    bag: str = ""
-    video: str = ""
-    speed: Annotated[float, msgspec.Meta(ge=0)] = 1.0
-    model: str = ""
-    settings: str = ""
-    neutral: str = ""
-    aus: str | int | tuple[int, ...] = ""
-    landmarks: str = OWN_LANDMARKS
-    openface: str = ""
-    hri: bool = False
-    expression: bool = False
-    done: str = ""
-    last_topic: str = ""
-    map: str = ""
-    range: str = ""
-    vehicle_speed: str = ""
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The launch arguments of the same names. Empty means not given."""
+
+    camera: Annotated[str, _about("a preset of config/cameras.yaml")] = ""
+    rgb: Annotated[str, _about("the colour or infrared topic, in place of the preset's")] = ""
+    depth: Annotated[str, _about("the depth topic, registered to rgb, or none")] = ""
+    camera_info: Annotated[str, _about("the camera_info topic of rgb, or none")] = ""
+    bag: Annotated[str, _about("a ROS 1 or ROS 2 bag to play in place of a camera")] = ""
+    video: Annotated[str, _about("a video or a folder of images to play, or a webcam's number")] = ""
+    speed: Annotated[float, _about("of playing; 0 is as fast as the nodes can work", ge=0)] = 1.0
+    done: Annotated[str, _about("an empty file to make once the whole recording is through")] = ""
+    model: Annotated[str, _about("a model file, or a bundled model's name")] = ""
+    settings: Annotated[str, _about("a YAML file with changes to config/default.yaml")] = ""
+    neutral: Annotated[str, _about("a neutral profile from facs-au calibrate")] = ""
+    aus: Annotated[str | int | tuple[int, ...], _about("the AUs to estimate, as in 6,12")] = ""
+    landmarks: Annotated[str, _about("mediapipe, or openface to take OpenFace's in place of images")] = OWN_LANDMARKS
+    openface: Annotated[str, _about("OpenFace's topic, or the CSV that it is writing")] = ""
+    hri: Annotated[bool, _about("publish the ROS4HRI topics too")] = False
+    expression: Annotated[bool, _about("publish the prototypical expression that the AUs form")] = False
+    last_topic: Annotated[str, _about("the pipeline's last topic, which paces a recording")] = ""
+    map: Annotated[str, _about("the robot face's YAML map from AUs to joints")] = ""
+    range: Annotated[str, _about("how far the person's face moves, from facs-au calibrate --range")] = ""
+    vehicle_speed: Annotated[str, _about("the driver monitor's topic of the speed in m/s")] = ""
 
     def __post_init__(self) -> None:
         if self.landmarks not in (OWN_LANDMARKS, OPENFACE):
@@ -72,7 +76,8 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def of(cls, node: Node) -> "Options":
-        return cls.parse(node.parameters(dict.fromkeys(cls.__struct_fields__, "")))
+        texts = {field.name: field.type.__metadata__[0].description for field in msgspec.structs.fields(cls)}
+        return cls.parse(node.parameters(texts))
 
     @property
     def recording(self) -> str:

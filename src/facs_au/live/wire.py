@@ -6,6 +6,7 @@ nanoseconds, a uint8[] is bytes, and any other array of numbers is a sequence or
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,12 @@ class Builder:
             return message_class(**{makers[name][0]: makers[name][1](value) for name, value in fields.items()})
 
         return make
+
+
+def ros_class(kind: str, module: str = "msg") -> Any:
+    """The generated class of a message or service type. Both ROS versions keep it in the same place."""
+    package, name = kind.split("/")
+    return getattr(import_module(f"{package}.{module}"), name)
 
 
 def header_of(message: Any) -> ImageHeader:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from http.client import HTTPException
-from importlib import import_module
 from typing import Any
 
 import genpy.dynamic
@@ -17,21 +16,16 @@ from rospy.numpy_msg import numpy_msg
 
 from facs_au.errors import FacsAuError
 from facs_au.live.node import ANY_TYPE, LAUNCH_VARIABLE, LIVE_QUEUE, NAMESPACE, Node
-from facs_au.live.wire import Builder, Fields
+from facs_au.live.wire import Builder, Fields, ros_class
 
 # With rospy's 64 kB, one image takes dozens of reads, and a subscriber falls behind whatever its queue size.
 BUFFER_BYTES = 1 << 24
 FINISH_S, MASTER_WATCH_S, RESTORE_S = 2.0, 1.0, 5.0
-_LOGS = {"info": rospy.loginfo, "warning": rospy.logwarn, "error": rospy.logerr, "fatal": rospy.logfatal}
-
-
-def _class(kind: str, module: str = "msg") -> Any:
-    package, name = kind.split("/")
-    return getattr(import_module(f"{package}.{module}"), name)
+_LOGS = {"info": rospy.loginfo, "warning": rospy.logwarn, "fatal": rospy.logfatal}
 
 
 def _describe(kind: str) -> tuple[Any, dict[str, str]]:
-    message_class = _class(kind)
+    message_class = ros_class(kind)
     return message_class, dict(zip(message_class.__slots__, message_class._slot_types, strict=True))
 
 
@@ -44,7 +38,7 @@ def call(service: str, kind: str, request: Fields) -> Any:
     if not rosgraph.is_master_online():
         raise FacsAuError(f"no ROS master answers at {rosgraph.get_master_uri()}; start the pipeline first")
     with suppress(rospy.ServiceException, rospy.exceptions.TransportException):
-        return rospy.ServiceProxy(service, _class(kind, "srv"))(**request)
+        return rospy.ServiceProxy(service, ros_class(kind, "srv"))(**request)
 
 
 class _Link:
@@ -82,19 +76,19 @@ class Ros1Node(Node):
     def publisher(self, topic: str, kind: str, queue: int = LIVE_QUEUE, *, latch: bool = False) -> _Publisher:
         if topic == "/clock":
             self.finishers.append(_end_simulated_time)
-        return _Publisher(rospy.Publisher(topic, _class(kind), tcp_nodelay=True, latch=latch, queue_size=queue))
+        return _Publisher(rospy.Publisher(topic, ros_class(kind), tcp_nodelay=True, latch=latch, queue_size=queue))
 
     def subscribe(self, topic: str, kind: str, callback: Callable[[Any], None], queue: int = LIVE_QUEUE) -> _Link:
         """Without a queue size rospy drops nothing, and drops in our own queue can be counted."""
         reader = (rospy.AnyMsg, lambda raw: callback(_read(raw))) if kind == ANY_TYPE else None
-        message_class, receive = reader or (numpy_msg(_class(kind)), callback)
+        message_class, receive = reader or (numpy_msg(ros_class(kind)), callback)
         return _Link(rospy.Subscriber(topic, message_class, receive, buff_size=BUFFER_BYTES, tcp_nodelay=True))
 
     def sequence_number(self, message: Any) -> int:
         return message.header.seq
 
     def serve(self, service: str, kind: str, answer: Callable[[Any], Fields]) -> None:
-        rospy.Service(service, _class(kind, "srv"), answer)
+        rospy.Service(service, ros_class(kind, "srv"), answer)
 
     def topics(self) -> dict[str, str]:
         with suppress(OSError):
@@ -132,6 +126,7 @@ class Ros1Node(Node):
         return getattr(self._get(f"{NAMESPACE}/{key}"), "data", None)  # XML-RPC wraps bytes
 
     def close(self) -> None:
+        self.stop()
         self._finished.set()
         rospy.signal_shutdown("the node is done")
 
@@ -160,6 +155,9 @@ class Ros1Node(Node):
         """Holds a shutdown from outside, as by `rosnode kill`, until the steps have sent their last messages."""
         self.stop()
         self._finished.wait(FINISH_S)
+
+
+connect = Ros1Node
 
 
 def _master() -> Any:

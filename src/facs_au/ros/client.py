@@ -6,7 +6,9 @@ from pathlib import Path
 from facs_au.errors import FacsAuError
 from facs_au.live.range_service import RANGE_SERVICE, guide
 from facs_au.live.steps.features import SERVICE, SERVICE_TYPE
-from facs_au.ros.adapter import call
+from facs_au.ros.version import adapter
+
+_call = adapter().call
 
 
 def calibrate(action: str, path: str = "") -> str:
@@ -20,7 +22,7 @@ def calibrate_range(path: Path | None, say: Callable[[str], None]) -> str:
 
 
 def _ask(service: str, action: str, path: str, server: str) -> str:
-    reply = call(service, SERVICE_TYPE, {"action": action, "path": path})
+    reply = _call(service, SERVICE_TYPE, {"action": action, "path": path})
     if reply is None:
         raise FacsAuError(f"{service} does not answer; is {server} running?")
     if not reply.success:

@@ -6,7 +6,7 @@ from functools import partial
 
 from facs_au.live.node import Node
 from facs_au.live.runner import Step, live_through, run_steps
-from facs_au.ros.adapter import Ros1Node
+from facs_au.ros.version import adapter
 
 
 def run(name: str, *kinds: type[Step]) -> None:
@@ -15,5 +15,5 @@ def run(name: str, *kinds: type[Step]) -> None:
 
 
 def be_node(name: str, work: Callable[[Node], object]) -> None:
-    if status := live_through(Ros1Node(name), work):
+    if status := live_through(adapter().connect(name), work):
         sys.exit(status)

@@ -2,7 +2,6 @@
 
 import threading
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from facs_au.live.node import Node, Publisher
 from facs_au.live.options import Options
 from facs_au.live.steps.frames import face_name
 from facs_au.live.streams import INTENSITY, LANDMARKS, Moment
-from facs_au.live.wire import Fields, header_of, image_fields
+from facs_au.live.wire import Fields, header_of, image_fields, ros_class
 from facs_au.results import Landmarks
 
 PREFIX = "/humans/faces"
@@ -49,12 +48,11 @@ def _face_topics(options: Options) -> dict[str, str]:
 def require_hri_msgs(options: Options) -> None:
     try:
         for kind in (TRACKED, *_face_topics(options).values()):
-            package, name = kind.split("/")
-            getattr(import_module(f"{package}.msg"), name)
+            ros_class(kind)
     except (ImportError, AttributeError) as error:
         raise SettingsError(
-            f"hri:=true needs hri_msgs ({error}): install ros-noetic-hri-msgs, or build the ROS 1 branch of "
-            "github.com/ros4hri/hri_msgs in a workspace and source that"
+            f"hri:=true needs hri_msgs ({error}): install ros-noetic-hri-msgs or ros-jazzy-hri-msgs, or build "
+            "your ROS version's branch of github.com/ros4hri/hri_msgs in a workspace and source that"
         ) from error
 
 
@@ -108,7 +106,7 @@ class HriStep:
 
 def _expression(header: ImageHeader, shown: ExpressionScores) -> Fields:
     constant = EXPRESSION_CONSTANTS[shown.name]
-    name = getattr(import_module("hri_msgs.msg").Expression, constant, constant.lower())
+    name = getattr(ros_class("hri_msgs/Expression"), constant, constant.lower())
     return {"header": header, "expression": name, "confidence": shown.scores[shown.name]}
 
 

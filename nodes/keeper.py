@@ -1,0 +1,3 @@
+from facs_au.ros2.keeper import main
+
+main()

@@ -1,0 +1,3 @@
+std_msgs/Header header
+float32[] intensity
+float32[] confidence
