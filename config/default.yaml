@@ -5,7 +5,7 @@ landmarks:
   min_detection_score: 0.2  # a detection below this is not tried; the mesh and the verifier judge the others
   min_confidence: 0.5       # a track below this is lost
   search_interval_s: 0.5    # how often to look for more faces while some are followed
-  keep_id_s: 2              # a face that is lost for longer comes back under a new id
+  keep_id_s: null           # a face that is lost for longer gets a new id; null is 2, or 0.5 with OpenFace's landmarks
 
 neutral:
   adapt: true               # learn the neutral face from the person's moments of rest

@@ -29,7 +29,7 @@ class LandmarkSettings(Section, frozen=True):
     min_detection_score: Share
     min_confidence: Share
     search_interval_s: Seconds
-    keep_id_s: Seconds
+    keep_id_s: Seconds | None
 
 
 class NeutralSettings(Section, frozen=True):

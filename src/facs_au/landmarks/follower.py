@@ -10,14 +10,16 @@ import numpy as np
 from facs_au.landmarks.limit import FaceLimit
 from facs_au.results import Landmarks
 
+KEEP_ID_S = 0.5  # where it is not set. Shorter than the tracker's, as only the place tells who comes back
 SAME_PLACE = 0.5  # of a face's width in the image
 
 
 class Follower:
     """Gives ids by place. OpenFace hands a lost face's number to the next person, and its ROS node gives none."""
 
-    def __init__(self, max_faces: int | None, keep_id_s: float, *, stills: bool = False) -> None:
-        self._limit, self._keep_id_s, self._stills = FaceLimit(max_faces, stills=stills), keep_id_s, stills
+    def __init__(self, max_faces: int | None, keep_id_s: float | None, *, stills: bool = False) -> None:
+        self._limit, self._stills = FaceLimit(max_faces, stills=stills), stills
+        self._keep_id_s = KEEP_ID_S if keep_id_s is None else keep_id_s
         self._ids = itertools.count()
         self._seen: dict[int, tuple[Landmarks, float]] = {}
 

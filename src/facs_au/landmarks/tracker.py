@@ -20,6 +20,7 @@ from facs_au.landmarks.views import View, stream_views, view_around
 from facs_au.results import Landmarks
 from facs_au.settings import LandmarkSettings
 
+KEEP_ID_S = 2.0  # where it is not set
 SAME_FACE = 0.25  # boxes whose centres are nearer than this share of their size hold one face
 CLEARLY_LARGER = 1.3  # a face takes another's place at the limit only if it is so, or two of a size would take turns
 DISTANCE_PER_SIZE = 0.3  # between signatures, which counts as much as having moved by a box's size
@@ -43,6 +44,7 @@ class Tracker:
 
     def __init__(self, settings: LandmarkSettings, *, stills: bool = False) -> None:
         self._settings, self._stills = settings, stills
+        self._keep_id_s = KEEP_ID_S if settings.keep_id_s is None else settings.keep_id_s
         folder = weights.fetch()
         self._detector, self._networks = Detector(folder / weights.DETECTOR.name), TrackingNetworks()
         self._fitter = FaceFitter(MeshFitter(folder / weights.MESH.name), self._networks, settings.min_confidence)
@@ -56,7 +58,7 @@ class Tracker:
         now, shape = self._timeline_of(frame.stamp), (frame.image.shape[0], frame.image.shape[1])
         now.is_first, now.stamp = now.stamp == -math.inf, frame.stamp
         just_lost = self._follow(frame)
-        now.lost = [track for track in now.lost if frame.stamp - track.stamp <= self._settings.keep_id_s] + just_lost
+        now.lost = [track for track in now.lost if frame.stamp - track.stamp <= self._keep_id_s] + just_lost
         for track in now.lost:
             track.missed += 1
         if now.is_first:
