@@ -85,13 +85,18 @@ def test_nearly_every_real_resting_face_is_learned_and_then_quiet(shared):
     assert np.mean([face.calibration == Calibration.LEARNED and not any(face.active.values()) for face in faces]) >= 0.9
 
 
-@pytest.mark.parametrize(("au", "weight"), [(18, 0.6), (43, 0.4)])
-def test_what_shows_only_beside_the_learned_rest_is_not_absorbed_either(avatars, au, weight):
-    resting, held = (seen(acted(avatars[3], Expression({au: each}, seal=1))) for each in (0, weight))
-    sitting = Sitting()
-    sitting.hold(resting, 10)
+@pytest.mark.parametrize("weights", [{15: 0.6}, {18: 0.6}, {43: 0.4}, {15: 0.35, 17: 0.35}, {12: 0.3}])
+@pytest.mark.parametrize("person", [1, 3])
+def test_a_faint_or_rare_au_that_follows_rest_is_not_absorbed(avatars, weights, person):
+    resting, held = (seen(acted(avatars[person], Expression(each, seal=1))) for each in ({}, weights))
+    sitting, au = Sitting(), min(weights)
+    sitting.hold(resting, 3)
     start = sitting.hold(held, 1).intensity[au]
-    assert sitting.hold(held, 30).intensity[au] >= 0.6 * start > 0.6
+    assert sitting.hold(held, 120).intensity[au] >= 0.8 * start > 2 * weights[au]
+
+
+def test_lips_that_are_parted_from_the_first_frame_stay_parted(avatars):
+    assert Sitting().hold(seen(acted(avatars[1], Expression(lips_cm=0.3))), 60).active[25]
 
 
 @pytest.mark.parametrize("calibrated", [False, True])
