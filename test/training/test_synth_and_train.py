@@ -13,7 +13,7 @@ from facs_au.datasets.rendered import load_rendered
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
 from facs_au.model import Model, ModelInfo
-from facs_au.model.graph import LayerWeights, layers_in
+from facs_au.model.graph import layers_in
 from facs_au.results import DISTANCE_COUNT
 from facs_au.settings import load_settings
 from facs_au.training.samples import track_all
@@ -80,7 +80,9 @@ def fitted(samples, epochs, start, checkpoint):
 
 
 def exported(network):
-    encoder, part = network.exported(LayerWeights(np.ones((32, SEEN.stop), np.float32), np.zeros(32)))
+    from facs_au.training.layers import Layer
+
+    encoder, part = network.exported(Layer((8, SEEN.stop), linear=True))
     part["displacement"] = np.zeros((len(CHANNELS), 204))
     return FeatureExtractor(Model(ModelInfo((), "mediapipe", "", encoder), {"features": part}), load_settings().neutral)
 

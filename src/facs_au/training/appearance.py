@@ -13,11 +13,14 @@ from facs_au.common.files import read_archive, write_archive
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, INNER_SIZE, SEEN
 from facs_au.training.augment import Augmenter, Batch
 from facs_au.training.layers import Layer, Muon
-from facs_au.training.network import DESCRIPTOR_WIDTH, FACE_WIDTH, TOWER_WIDTHS, AppearanceNetwork
-from facs_au.training.objective import FRAMES_PER_FACE, Sampler, Targets, channel_weights, loss_of
+from facs_au.training.network import DESCRIPTOR_WIDTH, FACE_WIDTH, TOWER_WIDTHS, AppearanceNetwork, Encoded
+from facs_au.training.objective import FRAMES_PER_FACE, SOURCE_SHARES, Sampler, Targets, channel_weights, loss_of
 from facs_au.training.samples import Samples
 
 WARM_UP, COOL_DOWN = 0.02, 0.75  # shares of the steps
+REFINING_STEPS = 0.3  # for each step of the whole network
+REFINING_SHARES = (0.76, 0.14, 0.1)  # as `SOURCE_SHARES`
+CHUNK = 22  # frames in a row that are augmented alike
 CHECKPOINT_STEPS, CHECKPOINT_KIND = 50, "training checkpoint"
 
 
@@ -60,8 +63,8 @@ class Trainer:
         """progress: how far through the training this is, from 0 to 1."""
         plan, network, augmenter = self._plan, self.network, self._augmenter
         torch.manual_seed(int(rng.integers(1 << 31)))
-        rows, paired = self._sampler(plan.faces_per_batch, rng)
-        crops, centres, descriptors, *labels = (torch.from_numpy(array[rows]).to(self.device) for array in self._arrays)
+        rows, paired = self._sampler(plan.faces_per_batch, rng, SOURCE_SHARES)
+        crops, centres, descriptors, *labels = self._tensors(rows, *self._arrays)
         descriptors, blind = augmenter.without_intrinsics(descriptors), round(plan.blind_descriptor * len(rows))
         batch = augmenter.rearranged(Batch(*augmenter.photographed(crops, centres), *labels), blind)
 
@@ -71,10 +74,36 @@ class Trainer:
         sight[:blind, :, FACE_WIDTH : FACE_WIDTH + DESCRIPTOR_WIDTH] = 0
         sight[len(rows) - round(plan.blind_crop * len(rows)) :, :, :FACE_WIDTH] = 0
         descriptors[:blind, :, DEPTH_PROFILE] = 0
-        encoded = network(towers * sight, descriptors[..., DEPTH_PROFILE])
         targets = Targets(batch.grades, batch.in_view, torch.from_numpy(paired).to(self.device))
-        loss_of(network, encoded, targets, self._weights).backward()
-        pace = plan.learning_rate * float(np.interp(progress, (0, WARM_UP, 1 - COOL_DOWN, 1), (0, 1, 1, 0)))
+        self._descend(network(towers * sight, descriptors[..., DEPTH_PROFILE]), targets, progress)
+
+    def refine_comparison(self, faces: list[np.ndarray], steps: int, rng: np.random.Generator) -> None:
+        """Train what follows the features alone, on the towers' outputs for each face's rows, augmented once.
+
+        That is twenty times as quick a frame, and leaves the answers without a neutral face as they are.
+        """
+        network, (crops, centres, descriptors, *labels) = self.network.eval().requires_grad_(False), self._arrays
+        torch.manual_seed(int(rng.integers(1 << 31)))
+        towers, ordered = torch.zeros(len(crops), sum(TOWER_WIDTHS), device=self.device), np.concatenate(faces)
+        for rows in np.resize(ordered, (-(-len(ordered) // (8 * CHUNK)), 8, CHUNK)):
+            images = self._augmenter.photographed(*self._tensors(rows, crops, centres))
+            given = self._augmenter.without_intrinsics(*self._tensors(rows, descriptors))[..., SEEN]
+            towers[rows] = network.towers(*images, (given - network.mean) * network.gain)
+        for layer in (network.state, *network.compare):
+            layer.weight.requires_grad_(True)  # type: ignore[union-attr]
+        for step in tqdm(range(steps), "comparison", disable=None):
+            rows, paired = self._sampler(3 * self._plan.faces_per_batch, rng, REFINING_SHARES)
+            profiles, grades, in_view = self._tensors(rows, descriptors[:, DEPTH_PROFILE], *labels)
+            sight = self._dropped(len(rows), sum(TOWER_WIDTHS), self._plan.dropout)
+            targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
+            self._descend(network(towers[rows] * sight, profiles.float()), targets, (step + 0.5) / steps)
+
+    def _tensors(self, rows: np.ndarray, *arrays: np.ndarray) -> list[Tensor]:
+        return [torch.from_numpy(array[rows]).to(self.device) for array in arrays]
+
+    def _descend(self, encoded: Encoded, targets: Targets, progress: float) -> None:
+        loss_of(self.network, encoded, targets, self._weights).backward()
+        pace = self._plan.learning_rate * float(np.interp(progress, (0, WARM_UP, 1 - COOL_DOWN, 1), (0, 1, 1, 0)))
         for optimiser, factor in self._optimisers:
             optimiser.param_groups[0]["lr"] = factor * pace
             optimiser.step()
@@ -110,6 +139,14 @@ def fit_appearance(
     for step in tqdm(range(done, steps), "appearance", disable=None):
         trainer.step(np.random.default_rng([seed, step]), (step + 0.5) / steps)
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
-            arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-            write_archive(checkpoint, CHECKPOINT_KIND, 1, {"steps": step + 1}, arrays, compress=False)
+            _save(network, step + 1, checkpoint)
+    if done <= steps:
+        faces = [face for face in samples.rows_by_face() if rows[face[0]]]
+        trainer.refine_comparison(faces, round(REFINING_STEPS * steps), np.random.default_rng([seed, steps]))
+        _save(network, steps + 1, checkpoint)
     return network.eval().cpu()
+
+
+def _save(network: AppearanceNetwork, steps: int, path: Path) -> None:
+    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    write_archive(path, CHECKPOINT_KIND, 1, {"steps": steps}, arrays, compress=False)

@@ -3,26 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
 from sklearn.linear_model import Ridge
 
 from facs_au.aus import CHANNELS
 from facs_au.common.head import head_shape
 from facs_au.common.parallel import run_all
 from facs_au.features.extractor import FeatureExtractor
-from facs_au.landmarks.descriptor import MESH, SEEN
 from facs_au.model import Model, Part
 from facs_au.model.graph import Graph, LayerWeights
 from facs_au.model.manifest import EncoderInfo
 from facs_au.neutral.observation import median_state
 from facs_au.results import DISTANCE_COUNT
 from facs_au.settings import load_settings
-from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
 from facs_au.training.samples import CALIBRATION_TURN, Samples
 
 CALIBRATED_SHARE = 0.6
 SHAPE_PENALTY = 1e-7  # per sample, in square metres: about the square of the landmarks' noise
-IDENTITY_PENALTY, IDENTITY_TURN, IDENTITY_FRAMES = 0.1, 45, 30_000
 
 
 class Measured(NamedTuple):
@@ -32,7 +28,6 @@ class Measured(NamedTuple):
     rough: np.ndarray  # (N, channels) the encoder's or the comparison's own intensities
     activity: np.ndarray  # (N, channels) the encoder's
     in_view: np.ndarray  # (N, len(REGIONS)) probabilities
-    signatures: np.ndarray  # (N, k)
 
     def at(self, rows: np.ndarray) -> "Measured":
         return Measured(*(array[rows] for array in self))
@@ -65,25 +60,6 @@ def fit_geometry_encoder(samples: Samples) -> tuple[EncoderInfo, Part]:
     return EncoderInfo(("shape",), ("activity",), CHANNELS), {"encoder": graph.finished(activity)}
 
 
-def fit_identity(samples: Samples, rows: np.ndarray, mean: np.ndarray, gain: np.ndarray, size: int) -> LayerWeights:
-    """The directions in which scaled descriptors differ most between people and least within one: Fisher's."""
-    usable = rows & (samples.turn < IDENTITY_TURN) & ~(samples.in_view < 1).any(1)
-    faces = [face[usable[face]] for face in samples.rows_by_face()]
-    faces = [face for face in faces if len(face) > 1]
-    faces = faces[:: max(1, sum(map(len, faces)) // IDENTITY_FRAMES)]
-    if len(faces) <= size:
-        return LayerWeights(np.zeros((size, len(mean)), np.float32), np.zeros(size))
-    scaled = [(samples.descriptor[face, SEEN] - mean) * gain for face in faces]
-    means = np.array([each.mean(0) for each in scaled])
-    moved = np.vstack([each - own for each, own in zip(scaled, means, strict=True)])
-    within, middle = moved.T @ moved / len(moved), means.mean(0)
-    within[np.diag_indices_from(within)] += IDENTITY_PENALTY
-    bent = max(NEARNESS_ERRORS) * lens_errors() * gain[MESH]  # or all who are filmed with one lens would look alike
-    within[MESH, MESH] += bent.T @ bent / len(bent)
-    _, axes = eigh((means - middle).T @ (means - middle), within, subset_by_index=(len(mean) - size, len(mean) - 1))
-    return LayerWeights(axes.T, -middle @ axes)
-
-
 def measure(
     model: Model, samples: Samples, *, calibrated_share: float = CALIBRATED_SHARE, seed: int, jobs: int | None = None
 ) -> Measured:
@@ -100,10 +76,9 @@ def measure(
             calibrated = bool(len(others) and rng.random() < calibrated_share)
             neutral = median_state([seen[other].state for other in others]) if calibrated else each.neutral_guess
             features, rough = extractor.compare(each.state, neutral)
-            signature = () if each.signature is None else each.signature
             rough = rough if rough.size else each.activity
             shape = neutral.shape.astype(np.float32)
-            results.append((features, shape, calibrated, rough, each.activity, each.in_view, signature))
+            results.append((features, shape, calibrated, rough, each.activity, each.in_view))
         return results
 
     chunks = np.array_split(np.arange(len(faces)), min(len(faces), 64))

@@ -43,7 +43,7 @@ _KNOWN_OF_VALUE = (APPEARANCE_REGIONS[:LEARNED, None] == np.arange(len(REGIONS))
 class Encoded(NamedTuple):
     appearance: Tensor
     visibility: Tensor  # a logit per region
-    signature: Tensor
+    signature: Tensor  # only trained, so that the towers keep the person's build in view for the comparison
 
 
 def _tower(convolutions: tuple[tuple[int, ...], ...], side: int, width: int) -> nn.Sequential:
@@ -52,6 +52,13 @@ def _tower(convolutions: tuple[tuple[int, ...], ...], side: int, width: int) -> 
         layers.append(Layer((out, kernel, kernel, channels), stride))
         channels, side = out, (side - kernel) // stride + 1
     return nn.Sequential(*layers, Layer((width, channels * side * side)))
+
+
+def _through(module: nn.Module, prefix: str, symbol: Symbol) -> Symbol:
+    for name, layer in module.named_modules(prefix=prefix):
+        if isinstance(layer, Layer):
+            symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
+    return symbol
 
 
 class AppearanceNetwork(nn.Module):
@@ -119,8 +126,8 @@ class AppearanceNetwork(nn.Module):
         outputs = features @ (self.readout.weight * self.own_region).T + self.readout.bias
         return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
 
-    def exported(self, identity: LayerWeights) -> tuple[EncoderInfo, Part]:
-        """identity: a linear map from the descriptor's scaled image part to a second signature."""
+    def exported(self, identity: nn.Module) -> tuple[EncoderInfo, Part]:
+        """identity: the layers from the descriptor's scaled image part to the signature."""
         graph = Graph()
         face, eyes = graph.input(1, VIEW_SIZE, VIEW_SIZE, 1), graph.input(2, EYE_SIZE, EYE_SIZE, 1)
         descriptor = graph.input(1, SEEN.stop + DEPTH_PROFILE_SIZE)
@@ -131,12 +138,11 @@ class AppearanceNetwork(nn.Module):
         hidden = self._through("head", towers)
         features, ones = self._through("features", hidden), graph.constant(np.ones((1, len(REGIONS)), np.float32))
         appearance = joined(features, self._through("state", joined(towers, hidden)), descriptor[DEPTH_PROFILE], ones)
-        signature = self._through("signature", towers[: self.signature.shape[1]])
         outputs = {
             "activity": self._grades(features, "readout"),
             "appearance": appearance,
             "visibility": self._through("visibility", hidden),
-            "signatures": joined(signature, scaled.layer(identity.quantised())).reshape(2, SIGNATURE_SIZE),
+            "signatures": _through(identity, "identity", scaled),
         }
         info = EncoderInfo(("face", "eyes", "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS)
         return info, {"encoder": graph.finished(*outputs.values()), "comparison": self._comparison_graph()}
@@ -154,10 +160,7 @@ class AppearanceNetwork(nn.Module):
         return graph.finished(features, self._grades(features))
 
     def _through(self, module: str, symbol: Symbol) -> Symbol:
-        for name, layer in self.get_submodule(module).named_modules(prefix=module):
-            if isinstance(layer, Layer):
-                symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
-        return symbol
+        return _through(self.get_submodule(module), module, symbol)
 
     @torch.no_grad()
     def _grades(self, features: Symbol, name: str = "") -> Symbol:

@@ -13,7 +13,7 @@ from facs_au.training.samples import ACTIVE_FROM, AT_REST_BELOW, CALIBRATION_TUR
 
 FRAMES_PER_FACE = 8  # in a batch
 # Of a batch: rendered people, real people who were seen at rest too, and single photographs.
-SOURCE_SHARES = np.array([0.47, 0.09, 0.44])
+SOURCE_SHARES = (0.47, 0.09, 0.44)
 HUBER = 3.0  # grades; the loss is linear past it
 PAST_THE_SCALE = 0.1  # the weight of errors below 0 and above 5, which are clipped away
 LEAN_WEIGHT = 0.25  # of the difference between left and right. Few faces are lopsided, and the sides would read alike
@@ -43,12 +43,11 @@ class Sampler:
         _, group, counts = np.unique(samples.group[self._single], return_inverse=True, return_counts=True)
         sizes = [np.array([len(face) for face in people]) for people in self._people]
         self._chances = [np.sqrt(each) / np.sqrt(each).sum() for each in (*sizes, 1 / counts[group])]
-        shares = SOURCE_SHARES * np.array([len(each) > 0 for each in self._chances])
-        self._ends = np.cumsum(shares) / shares.sum()
 
-    def __call__(self, faces: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, faces: int, rng: np.random.Generator, shares: tuple[float, ...]) -> tuple[np.ndarray, ...]:
         """The rows, and `Targets.paired`."""
-        sources = rng.permutation(np.searchsorted(self._ends, (np.arange(faces) + rng.random()) / faces))
+        ends = np.cumsum(np.multiply(shares, [len(each) > 0 for each in self._chances]))
+        sources = rng.permutation(np.searchsorted(ends / ends[-1], (np.arange(faces) + rng.random()) / faces))
         return np.array([self._frames(source, rng) for source in sources]), sources < 2
 
     def _frames(self, source: int, rng: np.random.Generator) -> np.ndarray:
@@ -82,7 +81,7 @@ def loss_of(network: AppearanceNetwork, encoded: Encoded, targets: Targets, weig
     )
     for features, wanted, shares in cases:
         loss = loss + shares @ _errors(*network.read(features), wanted, weights).mean(1) / len(paired)
-    return loss + SIGNATURE_WEIGHT * _signature_loss(signatures, paired)
+    return loss + SIGNATURE_WEIGHT * signature_loss(signatures, paired, 0.15)
 
 
 def _errors(grades: Tensor, logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
@@ -115,10 +114,11 @@ def _learned_neutrals(appearance: Tensor, grades: Tensor) -> Tensor:
     return neutrals
 
 
-def _signature_loss(signatures: Tensor, paired: Tensor) -> Tensor:
+def signature_loss(signatures: Tensor, paired: Tensor, temperature: float) -> Tensor:
+    """Contrastive: of all (faces, frames, n) signatures, those of one paired face must be the most alike."""
     unit = functional.normalize(signatures.flatten(0, 1))
-    face = torch.arange(len(unit), device=unit.device) // FRAMES_PER_FACE
+    face = torch.arange(len(unit), device=unit.device) // signatures.shape[1]
     itself = torch.eye(len(unit), dtype=torch.bool, device=unit.device)
-    likelihood = (unit @ unit.T / 0.15).masked_fill(itself, -1e4).log_softmax(1)
+    likelihood = (unit @ unit.T / temperature).masked_fill(itself, -1e4).log_softmax(1)
     same = (face[:, None] == face) & ~itself & paired[face]
     return -(likelihood * same).sum() / same.sum().clamp(min=1)

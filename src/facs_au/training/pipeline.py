@@ -24,14 +24,13 @@ from facs_au.training.features import (
     Measured,
     fit_displacement,
     fit_geometry_encoder,
-    fit_identity,
     measure,
     noise_floor,
 )
 from facs_au.training.foreign import as_foreign
 from facs_au.training.rbf.pca import principal_components
 from facs_au.training.samples import Samples, track_all
-from facs_au.training.thresholds import encoder_thresholds, rest_limits
+from facs_au.training.thresholds import hidden_below, rest_limits
 
 MAX_FRAMES = 30_000  # for the stages after the appearance network, beside half as many that are held out
 MIN_HELD_OUT = 1000  # frames; fewer are worth more in training than for choosing thresholds
@@ -81,7 +80,7 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     else:
         activation, thresholds = fit_activation(samples, measured, intensity, ~held_out, judged, seed=seed)
     if training.epochs and held_out.any():
-        encoder = encoder_thresholds(encoder, samples[held_out], measured.at(held_out))
+        encoder = replace(encoder, hidden_below=hidden_below(samples[held_out], measured.in_view[held_out]))
     encoder = replace(encoder, rest_limits=rest_limits(measured.activity[judged & samples.at_rest]))
     info = replace(info, encoder=encoder)
     info = replace(info, channels=bank.names, thresholds=thresholds, unmeasured=(EYES_CLOSED,) * foreign)
@@ -144,12 +143,12 @@ def _appearance(
     recordings: Sequence[Recording], samples: Samples, rows: np.ndarray, training: Training
 ) -> tuple[EncoderInfo, Part, dict[str, str | float]]:
     from facs_au.training.appearance import Plan, fit_appearance  # PyTorch is needed for nothing else
-    from facs_au.training.network import SIGNATURE_SIZE
+    from facs_au.training.identity import SAME_PERSON, fit_identity
 
     plan, start = Plan(training.epochs), training.start.part("features")["encoder"] if training.start else None
     key = hashlib.sha256(repr((plan, training.seed, [each.revision for each in recordings])).encode())
     key.update(b"" if start is None else start.tobytes())
     checkpoint = training.cache / f"network-{key.hexdigest()[:32]}.npz"
     network = fit_appearance(samples, rows, plan, training.seed, start, checkpoint)
-    identity = fit_identity(samples, rows, network.mean.numpy(), network.gain.numpy(), SIGNATURE_SIZE)
-    return *network.exported(identity), asdict(plan) | {"start": training.start_name}
+    encoder, part = network.exported(fit_identity(network, samples, rows, training.seed))
+    return replace(encoder, same_person=SAME_PERSON), part, asdict(plan) | {"start": training.start_name}

@@ -1,11 +1,8 @@
 """The thresholds of a model's manifest, chosen on people whom it has not learned from."""
 
 import numpy as np
-from msgspec.structs import replace
 
 from facs_au.aus import STILL_AUS
-from facs_au.model.manifest import EncoderInfo
-from facs_au.training.features import Measured
 from facs_au.training.samples import Samples
 
 RESTING_QUANTILE, LEAST_REST_LIMIT = 0.99, 0.9
@@ -13,7 +10,6 @@ REAL_WEIGHT = 4  # of a real frame, beside a rendered one
 MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
 CANDIDATES = np.linspace(0.15, 0.6, 19)
 CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = 0.025, (0.1, 0.7)  # the share of frames in full view that may lose a region
-STRANGERS_ADMITTED = (0.002, 0.03)  # frontal and turned
 
 
 def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: Samples) -> dict[int, float]:
@@ -33,13 +29,8 @@ def rest_limits(activity: np.ndarray) -> tuple[float, ...]:
     return tuple(np.maximum(limits, LEAST_REST_LIMIT).astype(float).round(2).tolist())
 
 
-def encoder_thresholds(info: EncoderInfo, samples: Samples, measured: Measured) -> EncoderInfo:
-    """When a region is hidden, and when two signatures are one person's. Real faces decide, if there are any."""
+def hidden_below(samples: Samples, in_view: np.ndarray) -> float:
+    """The probability of being in view under which a region is hidden. Real faces decide, if there are any."""
     clear = (samples.in_view == 1).all(1) & (samples.rendered == samples.rendered.all())
-    firsts = np.flatnonzero(clear)[np.unique(samples.person[clear], return_index=True)[1]]
-    if len(firsts) < MIN_EXAMPLES:
-        return info
-    hidden_below = np.clip(np.quantile(measured.in_view[clear].min(1), CLEAR_CALLED_HIDDEN), *HIDDEN_BOUNDS)
-    strangers = (measured.signatures[firsts] @ measured.signatures[firsts].T)[np.triu_indices(len(firsts), 1)]
-    frontal, turned = (round(float(np.quantile(strangers, 1 - share)), 3) for share in STRANGERS_ADMITTED)
-    return replace(info, hidden_below=round(float(hidden_below), 3), same_person=(frontal, turned))
+    level = np.quantile(in_view[clear].min(1), CLEAR_CALLED_HIDDEN) if clear.any() else 0
+    return round(float(np.clip(level, *HIDDEN_BOUNDS)), 3)
