@@ -28,7 +28,7 @@ def model(tmp_path_factory):
     data = cartoons(900, 0)
     data.samples.labels[:, CHANNELS.index(str(UNCODED))] = data.samples.labels[::20, COLUMNS[0]] = np.nan
     path = tmp_path_factory.mktemp("activation") / "model.npz"
-    measured, first = Measured(data.features, data.neutral_shapes, *np.zeros((4, 900))), data.samples.person < 9
+    measured, first = Measured(data.features, data.neutral_shapes, *np.zeros((5, 900))), data.samples.person < 9
     part, _ = fit_activation(data.samples, measured, data.intensity[:, : len(STILL_AUS)], first, ~first, seed=0)
     thresholds = dict.fromkeys(STILL_AUS, 0.5) | {24: 0.15}
     Model(ModelInfo(CHANNELS, "test", "cartoons", thresholds=thresholds), {"activation": part}).save(path)

@@ -22,7 +22,7 @@ def networks():
 
 @pytest.fixture(scope="module")
 def bank(networks):
-    return RBFBank.stack(NAMES, [each.network_ for each in networks], np.eye(5))
+    return RBFBank.stack(NAMES, [each.network_ for each in networks], np.eye(5), 1e-6)
 
 
 @pytest.mark.parametrize("scale", [1, 10])

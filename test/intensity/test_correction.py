@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from facs_au.intensity.rbf import RBFRegressor
+from facs_au.training.intensity import as_outputs
 from facs_au.training.rbf.correction import corrected, squared_errors
 
 
@@ -28,7 +29,7 @@ def folds(count):
 def test_a_labs_way_of_grading_is_learned_and_grades_that_it_lacks_are_kept(network):
     rng = np.random.default_rng(1)
     (x, grades), (new_x, new_grades) = faces(rng, 200, 2), faces(rng, 200, 2)
-    better, _ = corrected(network, seen(x), np.c_[grades, grades] / 2, folds(200), rng)
+    better, _ = corrected(network, seen(x), as_outputs(np.c_[grades, grades] / 2, 1e-6), folds(200), rng)
     before, after = (np.square(each.predict(seen(new_x)) - 0.5 * new_grades).mean() for each in (network, better))
     assert after < before / 4
     strong = np.c_[np.full(100, 4.5), rng.normal(size=(100, 5))]
@@ -39,7 +40,7 @@ def test_labels_that_differ_only_by_noise_gain_nothing_on_held_out_faces(network
     rng = np.random.default_rng(2)
     x, grades = faces(rng, 80, 5)
     ranges = np.tile((grades + rng.normal(0, 0.5, 80) * (grades > 0)).clip(0, 5)[:, None], 2)
-    _, held_out = corrected(network, seen(x), ranges, folds(80), rng)
+    _, held_out = corrected(network, seen(x), as_outputs(ranges, 1e-6), folds(80), rng)
     before, after = (squared_errors(each, ranges).mean() for each in (network.predict(seen(x)), held_out))
     assert after > 0.95 * before
 

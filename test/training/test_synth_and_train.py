@@ -81,8 +81,9 @@ def fitted(samples, epochs, start, checkpoint):
 
 def exported(network):
     from facs_au.training.layers import Layer
+    from facs_au.training.network import LATERAL_RUNS
 
-    encoder, part = network.exported(Layer((8, SEEN.stop), linear=True))
+    encoder, part = network.exported(*(Layer((len(LATERAL_RUNS), SEEN.stop), linear=True) for _ in range(2)))
     part["displacement"] = np.zeros((len(CHANNELS), 204))
     return FeatureExtractor(Model(ModelInfo((), "mediapipe", "", encoder), {"features": part}), load_settings().neutral)
 
@@ -117,7 +118,7 @@ def test_the_exported_graphs_give_what_the_network_gives_in_training(network, sa
     states = [extractor.observe(samples.landmarks(row)).state for row in range(40)]
     compared = [extractor.compare(states[row], states[row - 1])[0][DISTANCE_COUNT:] for row in range(40)]
     for stored, trained in (([state.appearance for state in states], appearance.numpy()), (compared, features)):
-        assert abs(stored - trained).mean() < 0.05 * trained.std(0).mean()
+        assert abs(np.array(stored)[:, : trained.shape[1]] - trained).mean() < 0.05 * trained.std(0).mean()
 
 
 @pytest.mark.parametrize("model", ["default", Path(__file__).parents[1] / "released" / "model-2.npz"])

@@ -7,7 +7,8 @@ import numpy as np
 
 from facs_au.common.logits import sigmoid
 
-EVIDENCE = ("constant", "root of intensity", "intensity", "cascade", "turn", "movement")
+EVIDENCE = ("constant", "root of intensity", "intensity", "cascade", "turn", "movement", "logit of cascade")
+SUREST = 1e-4
 
 
 def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: float, rates: np.ndarray) -> np.ndarray:
@@ -15,6 +16,7 @@ def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: float, rates: np.
     rows = np.empty((len(EVIDENCE), len(cascade)), np.float32)
     rows[0], rows[1], rows[2], rows[3], rows[4] = 1, np.sqrt(intensity), intensity, cascade, turn
     rows[5] = (float(rates @ rates) / len(rates)) ** 0.25
+    rows[6] = np.log((cascade + SUREST) / (1 + SUREST - cascade))
     return rows
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facs_au.aus import MAX_INTENSITY
 from facs_au.errors import ModelError
 from facs_au.intensity.network import RBFNetwork, contain, finish_gaussians, half_square
 from facs_au.model import Part
@@ -15,10 +16,11 @@ class RBFBank:
     """Named networks, with each of `RBFNetwork`'s arrays stacked along a new first axis.
 
     basis: (m, n). The first n features, which are the distances, reach the networks as these m components.
+    softness: of the softplus through which outputs become grades. It keeps absent AUs in order, where a clip ties them.
     """
 
-    def __init__(self, names: Sequence[str], stacked: RBFNetwork, basis: np.ndarray) -> None:
-        self.names, self.basis = tuple(names), basis.astype(np.float32)
+    def __init__(self, names: Sequence[str], stacked: RBFNetwork, basis: np.ndarray, softness: float) -> None:
+        self.names, self.basis, self.softness = tuple(names), basis.astype(np.float32), softness
         self._stacked = stacked = RBFNetwork(*(np.ascontiguousarray(array, np.float32) for array in stacked))
         self._reach = stacked.reach.transpose(1, 0, 2)[:, :, None].copy()
         self._centres = stacked.centres.transpose(0, 2, 1).copy()
@@ -29,9 +31,11 @@ class RBFBank:
         return self._stacked.projection.shape[2] + self.basis.shape[1] - len(self.basis)
 
     @classmethod
-    def stack(cls, names: Sequence[str], networks: Sequence[RBFNetwork], basis: np.ndarray) -> "RBFBank":
+    def stack(
+        cls, names: Sequence[str], networks: Sequence[RBFNetwork], basis: np.ndarray, softness: float
+    ) -> "RBFBank":
         """Zeros pad the smaller networks, and change no output."""
-        return cls(names, RBFNetwork(*map(_stack_padded, zip(*networks, strict=True))), basis)
+        return cls(names, RBFNetwork(*map(_stack_padded, zip(*networks, strict=True))), basis, softness)
 
     def networks(self) -> list[RBFNetwork]:
         """In the order of `names`, with their padding."""
@@ -39,16 +43,18 @@ class RBFBank:
 
     @classmethod
     def from_part(cls, part: Part) -> "RBFBank":
-        missing = [key for key in ("names", "basis", *RBFNetwork._fields) if key not in part]
+        missing = [key for key in ("names", "basis", "softness", *RBFNetwork._fields) if key not in part]
         if missing:
             raise ModelError(f"the model's RBF networks lack {', '.join(missing)}")
         names, stacked = part["names"], RBFNetwork(*(part[key] for key in RBFNetwork._fields))
-        if not _consistent(names, stacked) or part["basis"].ndim != 2 or not np.isfinite(part["basis"]).all():
+        basis, softness = part["basis"], part["softness"]
+        if not (_consistent(names, stacked) and basis.ndim == 2 and softness.shape == (1,) and softness[0] > 0):
             raise ModelError("the model's RBF networks are damaged: their arrays do not fit together")
-        return cls(names.tolist(), stacked, part["basis"])
+        return cls(names.tolist(), stacked, basis, softness.item())
 
     def to_part(self) -> Part:
-        return {"names": np.array(self.names), "basis": self.basis, **self._stacked._asdict()}
+        own = {"names": np.array(self.names), "basis": self.basis, "softness": np.array([self.softness])}
+        return own | self._stacked._asdict()
 
     def select(self, names: Sequence[str]) -> "RBFBank":
         """A bank of these networks alone, in this order."""
@@ -56,10 +62,10 @@ class RBFBank:
         if unknown:
             raise ModelError(f"the model has no network for AU {', '.join(unknown)}")
         rows = [self.names.index(name) for name in names]
-        return RBFBank(names, RBFNetwork(*(array[rows] for array in self._stacked)), self.basis)
+        return RBFBank(names, RBFNetwork(*(array[rows] for array in self._stacked)), self.basis, self.softness)
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        """(d,) or (n, d) features to (len(names),) or (n, len(names)) outputs, each within its labels' range."""
+        """(d,) or (n, d) features to (len(names),) or (n, len(names)) grades."""
         x = np.asarray(x, np.float32)
         if x.shape[-1] != self.n_features:
             raise ModelError(f"the RBF networks take {self.n_features} features, not {x.shape[-1]}")
@@ -76,7 +82,12 @@ class RBFBank:
         exponent = points @ self._centres
         exponent -= self._centre_terms
         output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]
-        return np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
+        within = np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
+        return as_grades(within, self.softness)
+
+
+def as_grades(outputs: np.ndarray, softness: float) -> np.ndarray:
+    return np.minimum(softness * np.logaddexp(outputs / softness, 0), MAX_INTENSITY)
 
 
 def components(features: np.ndarray, basis: np.ndarray) -> np.ndarray:

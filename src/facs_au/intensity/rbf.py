@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from facs_au.intensity.network import RBFNetwork, contain, gaussians, reach_of
 from facs_au.training.rbf.growth import Growth, grow
-from facs_au.training.rbf.metric import learn_metric, spread_over_labels
+from facs_au.training.rbf.metric import is_present, learn_metric, spread_over_labels
 from facs_au.training.rbf.pca import principal_components
 
 FLOATS = (np.float64, np.float32)
@@ -75,7 +75,7 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
 
         projection, widths = self._metric(scores, target, held_out, rng)
         points = scores @ projection.T.astype(np.float32)
-        seeds = spread_over_labels(target, np.flatnonzero(~held_out), CANDIDATES_PER_NEURON * self.max_neurons, rng)
+        seeds = spread_over_labels(y, np.flatnonzero(~held_out), CANDIDATES_PER_NEURON * self.max_neurons, rng)
         growths = {width: self._grow(points / width, seeds, target, held_out) for width in widths}
         width, growth = min(growths.items(), key=lambda item: item[1].error)
 
@@ -136,8 +136,7 @@ class RBFRegressor(RegressorMixin, BaseEstimator):
 
 def _sample_set(y: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:
     """The rows of one AU's own sample set: coded frames that show it, and frames that do not."""
-    lowest = np.nanmin(y)
-    present, absent = (rng.permutation(np.flatnonzero(kind)) for kind in (y > lowest, y == lowest))
+    present, absent = (rng.permutation(np.flatnonzero(kind)) for kind in (is_present(y), ~is_present(y)))
     present = present[: max(limit // 2, limit - len(absent))]
     return np.sort(np.concatenate([present, absent[: limit - len(present)]]))
 
@@ -147,7 +146,7 @@ def _hold_out(y: np.ndarray, groups: np.ndarray | None, share: float, rng: np.ra
     if groups is None or len(np.unique(groups)) < 2:
         groups = np.arange(len(y))
     splitter = GroupShuffleSplit(5, test_size=share, random_state=int(rng.integers(2**31)))
-    present = y > y.min()
+    present = is_present(y)
     draws = (rows for _, rows in splitter.split(y, groups=groups))
     held_out = np.zeros(len(y), bool)
     held_out[min(draws, key=lambda rows: abs(present[rows].sum() - share * present.sum()))] = True

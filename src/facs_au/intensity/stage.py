@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facs_au.aus import BLINK, EYES_CLOSED, MAX_INTENSITY, MOVEMENTS, au_of, region_of
+from facs_au.aus import BLINK, EYES_CLOSED, MOVEMENTS, au_of, region_of
 from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import SettingsError
 from facs_au.intensity.bank import RBFBank
@@ -56,7 +56,7 @@ class IntensityEstimator:
         histories = self._histories.step(face.id for face in faces)
         if not faces:
             return []
-        outputs = self._bank.predict(np.array([face.vector for face in faces]))[:, self._outputs].clip(0, MAX_INTENSITY)
+        outputs = self._bank.predict(np.array([face.vector for face in faces]))[:, self._outputs]
         return [self._estimate(stamp, *each) for each in zip(faces, outputs, histories, strict=True)]
 
     def _estimate(self, stamp: float, face: Features, values: np.ndarray, history: _Smoothed) -> Intensities:

@@ -34,6 +34,7 @@ def migrated_model(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, 
     count, rank, width = projection.shape
     own_rows = np.eye(count * rank, dtype=np.float32).reshape(count, rank, -1)
     intensity = parts["intensity"] | {
+        "softness": np.array([1e-6]),  # their outputs were clipped at 0
         "basis": projection[..., :_DISTANCES].reshape(-1, _DISTANCES),
         "projection": np.concatenate([own_rows, projection[..., _DISTANCES:]], axis=2),
     }
@@ -42,6 +43,8 @@ def migrated_model(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, 
         name: np.pad(array, [(0, 0), (0, 0), (0, width - _DISTANCES)]) if name.endswith(".weights") else array
         for name, array in parts["activation"].items()
     }
+    if "calibration" in activation:  # nor did its logit count
+        activation["calibration"] = np.pad(activation["calibration"], [(0, 1), (0, 0)])
     unmeasured = (43,) if info.landmark_source == OPENFACE else ()
     encoder = replace(encoder, rest_limits=_REST_LIMITS)
     info = replace(info, encoder=encoder, thresholds=_THRESHOLDS, unmeasured=unmeasured)

@@ -38,7 +38,7 @@ def fit_activation(
     cascade = fit_cascade(faces.augmented(int(learn.sum() < MIRRORED_BELOW), START_SPREAD, rng), DESIGN, rng)
     samples = samples[judge]
     cases = evidence_of(cascade, samples, measured.at(judge), intensity[judge])
-    intensity_alone = evidence(np.zeros_like(_GRADES), _GRADES, 0, np.zeros(1)).T
+    intensity_alone = evidence(np.full_like(_GRADES, 0.5), _GRADES, 0, np.zeros(1)).T
     active = active_labels(samples.labels, samples.tolerance)
     weights = fit_logistic(cases, active, intensity_alone, _GRADES >= ACTIVE_FROM)
     return to_part(cascade, weights), activation_thresholds(calibrated(weights, cases), active, samples)

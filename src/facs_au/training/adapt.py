@@ -17,14 +17,15 @@ from facs_au.activation.stage import decide
 from facs_au.aus import CHANNELS, STILL_AUS
 from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
-from facs_au.intensity.bank import RBFBank, components
+from facs_au.intensity.bank import RBFBank, as_grades, components
 from facs_au.intensity.rbf import RBFRegressor
 from facs_au.landmarks.finder import check_source
 from facs_au.model import OWN_LANDMARKS, Model
 from facs_au.training.activation import active_labels, evidence_of
 from facs_au.training.features import measure
+from facs_au.training.intensity import as_outputs, still_intensities
 from facs_au.training.logistic import fit_logistic
-from facs_au.training.pipeline import MAX_FRAMES, Training, credit_of, some_faces, still_intensities
+from facs_au.training.pipeline import MAX_FRAMES, Training, credit_of, some_faces
 from facs_au.training.rbf.correction import corrected, squared_errors
 from facs_au.training.samples import track_all
 
@@ -63,20 +64,23 @@ def adapt(base: Model, recordings: Sequence[Recording], training: Training) -> t
     after, changes = before.copy(), []
     for column in np.flatnonzero((samples.grades > samples.tolerance).sum(0) >= MIN_EXAMPLES):
         name, rows = CHANNELS[column], ~np.isnan(samples.grades[:, column])
-        x, wanted = inputs[rows], ranges[rows, column]
+        x, grades = inputs[rows], ranges[rows, column]
+        wanted = as_outputs(grades, bank.softness)
         if name not in networks:  # an AU that the base lacks
-            regressor = RBFRegressor(random_state=training.seed).fit(x, wanted.mean(1), samples.person[rows])
+            targets = np.where(grades[:, 0] > 0, wanted.mean(1), -3 * bank.softness)
+            regressor = RBFRegressor(random_state=training.seed).fit(x, targets, samples.person[rows])
             networks[name] = regressor.network_
             continue
         network, answers = corrected(networks[name], x, wanted, [fold[rows] for fold in folds], rng)
-        old, new = (float(squared_errors(each, wanted).mean()) for each in (networks[name].predict(x), answers))
+        usual, answers = (as_grades(each, bank.softness) for each in (networks[name].predict(x), answers))
+        old, new = (float(squared_errors(each, grades).mean()) for each in (usual, answers))
         changes.append(Change(name, "squared error", old, new, new < (1 - LEAST_ERROR_GAIN) * old))
         if changes[-1].kept:
             networks[name] = network
             if column < len(STILL_AUS):
                 after[rows, column] = answers
     names = [name for name in CHANNELS if name in networks]
-    bank = RBFBank.stack(names, [networks[name] for name in names], bank.basis)
+    bank = RBFBank.stack(names, [networks[name] for name in names], bank.basis, bank.softness)
 
     cascade, weights = from_part(base.part("activation"), len(base.info.thresholds))
     cases, active = evidence_of(cascade, samples, measured, before), active_labels(samples.labels, samples.tolerance)

@@ -10,7 +10,7 @@ from facs_au.common.head import head_shape
 from facs_au.common.parallel import run_all
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.model import Model, Part
-from facs_au.model.graph import Graph, LayerWeights
+from facs_au.model.graph import Graph, LayerWeights, layers_in
 from facs_au.model.manifest import EncoderInfo
 from facs_au.neutral.observation import median_state
 from facs_au.results import DISTANCE_COUNT
@@ -28,6 +28,7 @@ class Measured(NamedTuple):
     rough: np.ndarray  # (N, channels) the encoder's or the comparison's own intensities
     activity: np.ndarray  # (N, channels) the encoder's
     in_view: np.ndarray  # (N, len(REGIONS)) probabilities
+    logits: np.ndarray  # (N, len(STILL_AUS)) that each is active, by a network that we trained; else (N, 0)
 
     def at(self, rows: np.ndarray) -> "Measured":
         return Measured(*(array[rows] for array in self))
@@ -84,7 +85,12 @@ def measure(
     chunks = np.array_split(np.arange(len(faces)), min(len(faces), 64))
     done = run_all(lambda chunk: [row for index in chunk for row in of_face(index)], chunks, "features", jobs)
     frames = [frame for chunk in done for frame in chunk]
-    return Measured(*map(np.array, zip(*(frames[at] for at in np.argsort(np.concatenate(faces))), strict=True)))
+    arrays = list(map(np.array, zip(*(frames[at] for at in np.argsort(np.concatenate(faces))), strict=True)))
+    logits = np.empty((len(samples), 0))
+    if readout := layers_in(model.part("features")["encoder"]).get("readout"):
+        learned = arrays[0][:, DISTANCE_COUNT:][:, : readout.weight.shape[1]]
+        logits = (learned @ readout.weight.T + readout.bias)[:, len(CHANNELS) :]
+    return Measured._make([*arrays, logits])
 
 
 def noise_floor(samples: Samples, measured: Measured) -> float | None:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facs_au.aus import CHANNELS, REGIONS, STILL_AUS, region_of
+from facs_au.aus import CHANNELS, MOVEMENTS, REGIONS, SIDED_AUS, STILL_AUS, region_of
 from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
 from facs_au.features.encoder import EYE_SIZE
 from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
@@ -33,10 +33,13 @@ RUNS = (
     ("mouth", DEPTH_PROFILE_SIZE),
     *((region, 1) for region in REGIONS),
 )
+# What the exported appearance has after these: see `BranchTrainer.lateral`.
+LATERAL_RUNS = tuple((REGIONS[region_of(name)], 1) for name in (*map(str, SIDED_AUS), *MOVEMENTS))
 APPEARANCE_REGIONS = np.array([REGIONS.index(region) for region, count in RUNS for _ in range(count)])
 FEATURES, LEARNED = sum(FEATURE_RUNS), sum(FEATURE_RUNS) + sum(EMBEDDING_RUNS)
 _HEIGHTS = slice(LEARNED, LEARNED + DEPTH_PROFILE_SIZE // 2)
-_WEIGHTS, _KNOWN = slice(_HEIGHTS.stop, LEARNED + DEPTH_PROFILE_SIZE), slice(LEARNED + DEPTH_PROFILE_SIZE, None)
+_WEIGHTS = slice(_HEIGHTS.stop, LEARNED + DEPTH_PROFILE_SIZE)
+_KNOWN, _LATERAL = slice(_WEIGHTS.stop, len(APPEARANCE_REGIONS)), slice(len(APPEARANCE_REGIONS), None)
 _KNOWN_OF_VALUE = (APPEARANCE_REGIONS[:LEARNED, None] == np.arange(len(REGIONS))).astype(np.float32)
 
 
@@ -126,8 +129,8 @@ class AppearanceNetwork(nn.Module):
         outputs = features @ (self.readout.weight * self.own_region).T + self.readout.bias
         return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
 
-    def exported(self, identity: nn.Module) -> tuple[EncoderInfo, Part]:
-        """identity: the layers from the descriptor's scaled image part to the signature."""
+    def exported(self, identity: nn.Module, lateral: nn.Module) -> tuple[EncoderInfo, Part]:
+        """With the two branches, which read the descriptor's scaled image part."""
         graph = Graph()
         face, eyes = graph.input(1, VIEW_SIZE, VIEW_SIZE, 1), graph.input(2, EYE_SIZE, EYE_SIZE, 1)
         descriptor = graph.input(1, SEEN.stop + DEPTH_PROFILE_SIZE)
@@ -140,24 +143,24 @@ class AppearanceNetwork(nn.Module):
         appearance = joined(features, self._through("state", joined(towers, hidden)), descriptor[DEPTH_PROFILE], ones)
         outputs = {
             "activity": self._grades(features, "readout"),
-            "appearance": appearance,
+            "appearance": joined(appearance, _through(lateral, "lateral", scaled)),
             "visibility": self._through("visibility", hidden),
             "signatures": _through(identity, "identity", scaled),
         }
-        info = EncoderInfo(("face", "eyes", "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS)
+        info = EncoderInfo(("face", "eyes", "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS + LATERAL_RUNS)
         return info, {"encoder": graph.finished(*outputs.values()), "comparison": self._comparison_graph()}
 
     def _comparison_graph(self) -> np.ndarray:
         """As `compared`."""
         graph = Graph()
-        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS)) for _ in range(2))
+        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS) + len(LATERAL_RUNS)) for _ in range(2))
         context = now[:LEARNED] * neutral[_KNOWN].layer(LayerWeights(_KNOWN_OF_VALUE, np.zeros(LEARNED)))
         change = context - neutral[:LEARNED]
         heights = now[_HEIGHTS] * neutral[_WEIGHTS] - neutral[_HEIGHTS] * now[_WEIGHTS]
         inputs = joined(context, change, heights, now[_WEIGHTS] * neutral[_WEIGHTS], neutral[_KNOWN])
         hidden = self._through("compare.1", self._through("compare.0", inputs).relu()).relu()
         features = now[:FEATURES] + self._through("compare.2", joined(hidden, context[:FEATURES], change[:FEATURES]))
-        return graph.finished(features, self._grades(features))
+        return graph.finished(joined(features, now[_LATERAL] - neutral[_LATERAL]), self._grades(features))
 
     def _through(self, module: str, symbol: Symbol) -> Symbol:
         return _through(self.get_submodule(module), module, symbol)

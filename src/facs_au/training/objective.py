@@ -19,7 +19,7 @@ PAST_THE_SCALE = 0.1  # the weight of errors below 0 and above 5, which are clip
 LEAN_WEIGHT = 0.25  # of the difference between left and right. Few faces are lopsided, and the sides would read alike
 ACTIVE_WEIGHT, VISIBILITY_WEIGHT, SIGNATURE_WEIGHT = 1.5, 0.5, 0.03
 TRUST = (-0.2, 2.0)  # in a learned neutral face; drawn from this range and clipped to 0 and 1
-_LEFT, _RIGHT = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
+LEFT, RIGHT = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
 _CHANNEL_REGIONS = np.array([region_of(name) for name in CHANNELS])
 
 
@@ -90,8 +90,8 @@ def _errors(grades: Tensor, logits: Tensor, wanted: Tensor, weights: Tensor) -> 
     nearest = grades.detach().clamp(low, high)
     past = ((grades < 0) & (low == 0)) | ((grades > MAX_INTENSITY) & (high >= MAX_INTENSITY))
     error = functional.huber_loss(grades, nearest, reduction="none", delta=HUBER) * torch.where(past, PAST_THE_SCALE, 1)
-    lean, true_lean = (each[..., _LEFT] - each[..., _RIGHT] for each in (grades, low))
-    exact = (coded & (low == high))[..., _LEFT]
+    lean, true_lean = (each[..., LEFT] - each[..., RIGHT] for each in (grades, low))
+    exact = (coded & (low == high))[..., LEFT]
     lean_error = functional.huber_loss(lean, true_lean, reduction="none", delta=HUBER) * exact
     active, inactive = (each[..., : len(STILL_AUS)] for each in (low >= ACTIVE_FROM, coded & (high < ACTIVE_FROM)))
     wrong = active * functional.softplus(-logits) + inactive * functional.softplus(logits)

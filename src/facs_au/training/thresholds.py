@@ -9,7 +9,7 @@ RESTING_QUANTILE, LEAST_REST_LIMIT = 0.99, 0.9
 REAL_WEIGHT = 4  # of a real frame, beside a rendered one
 MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
 CANDIDATES = np.linspace(0.15, 0.6, 19)
-CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = 0.025, (0.1, 0.7)  # the share of frames in full view that may lose a region
+CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = 0.035, (0.1, 0.9)  # the share of frames in full view that may lose a region
 
 
 def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: Samples) -> dict[int, float]:

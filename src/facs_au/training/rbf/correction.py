@@ -22,7 +22,7 @@ QUIET_BELOW, MOST_RISE = 0.3, 0.15  # grades: a correction may raise the quiet a
 def corrected(
     network: RBFNetwork, x: np.ndarray, ranges: np.ndarray, folds: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[RBFNetwork, np.ndarray]:
-    """From (n, d) inputs and (n, 2) lowest and highest grades. folds: masks of rows to hold out in turn.
+    """From (n, d) inputs and (n, 2) lowest and highest outputs. folds: masks of rows to hold out in turn.
 
     Also returns each row's answer from a correction that did not see its fold.
     """
@@ -52,10 +52,10 @@ def _fits(network: RBFNetwork, points: np.ndarray, ranges: np.ndarray, rng: np.r
     centres = np.vstack([network.centres, points[spread_over_labels(y, np.arange(len(y)), NEW_NEURONS, rng)]])
     design, at_anchors = gaussians(points, centres), gaussians(network.centres.astype(float), centres)
     gram = design.T @ design + at_anchors.T @ (anchors[:, None] * at_anchors)
-    # Below zero the network is clipped, so it is not wrong there about an absent AU.
-    overlap = design.T @ (y - np.where(y == 0, np.maximum(answers, 0), answers))
+    overlap = design.T @ (y - answers)
     weights = np.r_[network.weights, np.zeros(len(centres) - len(network.centres))]
-    limits = np.array([min(network.limits[0], y.min()), max(network.limits[1], y.max())])
+    limits = np.array([network.limits[0], max(network.limits[1], y.max())])
+    # The origin is the mean training face, in which no one AU shows.
     quiet = np.vstack([at_anchors[at_centres < QUIET_BELOW], gaussians(np.zeros((1, points.shape[1])), centres)])
     fits = []
     for penalty in PENALTIES:

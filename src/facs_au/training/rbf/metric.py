@@ -56,9 +56,14 @@ def learn_metric(
     return best * scale
 
 
+def is_present(target: np.ndarray) -> np.ndarray:
+    """Above the lowest label, and above 0."""
+    return target > max(target.min(), 0)
+
+
 def spread_over_labels(target: np.ndarray, rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Up to `count` of the rows, about half of them with the AU present however rare it is."""
-    present = target[rows] > target[rows].min()
+    present = is_present(target[rows])
     chance = 1 / np.where(present, present.sum(), (~present).sum())
     return rng.choice(rows, min(count, len(rows)), replace=False, p=chance / chance.sum())
 

@@ -1,0 +1,89 @@
+"""Fit a model's intensity part: an RBF network for each channel, on the distances and the learned features.
+
+A label of 0 only says that the output lies somewhere below the softplus's knee, and a photograph's label is a range.
+So each target is the appearance network's own opinion, held within what the label allows: one step of censored
+regression. Without a network, the targets are the labels.
+"""
+
+import numpy as np
+
+from facs_au.aus import CHANNELS, EYES_CLOSED, STILL_AUS, au_of
+from facs_au.common.notices import log
+from facs_au.common.parallel import run_all
+from facs_au.errors import InputError
+from facs_au.intensity.bank import RBFBank, as_grades, components
+from facs_au.intensity.network import RBFNetwork
+from facs_au.intensity.rbf import RBFRegressor
+from facs_au.results import DISTANCE_COUNT
+from facs_au.training.features import Measured, noise_floor
+from facs_au.training.rbf.pca import principal_components
+from facs_au.training.samples import ACTIVE_FROM, Samples
+
+# By whether there are learned features, beside which the distances add little and few neurons are needed.
+DISTANCE_COMPONENTS, NEURONS, SOFTNESS = {True: 32, False: 256}, {True: 48, False: 160}, {True: 0.3, False: 1e-6}
+ABSENT_BELOW = 0.05  # grades
+GRADES_PER_LOGIT = 0.35
+MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, it would be lost
+MOST_GAIN = 1.4
+
+
+def as_outputs(ranges: np.ndarray, softness: float) -> np.ndarray:
+    """(..., 2) lowest and highest grades, as the range of outputs that gives them."""
+    grades = np.maximum(ranges, min(ABSENT_BELOW, softness))
+    outputs = grades + softness * np.log(-np.expm1(-grades / softness))
+    return np.where((ranges == 0) & [True, False], -np.inf, outputs)
+
+
+def fit_intensity(
+    samples: Samples, measured: Measured, learn: np.ndarray, judge: np.ndarray, *, seed: int, jobs: int | None
+) -> RBFBank:
+    """The networks learn from the rows `learn`. The scale of eye closure is set on `judge`."""
+    grades, learned = _grades(samples), measured.logits.size > 0
+    columns, softness = np.flatnonzero((grades[learn] > 0).sum(0) >= 2), SOFTNESS[learned]
+    if not len(columns):
+        raise InputError("no AU is present in two labelled frames or more")
+    rates, floor = measured.features[learn, :DISTANCE_COUNT], noise_floor(samples, measured) or 0.0
+    basis = np.asarray(principal_components(rates, floor, DISTANCE_COMPONENTS[learned]).axes)
+    inputs = components(measured.features, basis)
+
+    def fit(column: int) -> RBFNetwork:
+        labels, au = grades[:, column], au_of(CHANNELS[column])
+        rows, targets = learn & ~np.isnan(labels), labels
+        if learned:
+            ranges = (labels[:, None] + samples.tolerance[:, column, None] * (-1, 1)).round(4)
+            logits = measured.logits[:, STILL_AUS.index(au)] if au else -5
+            opinion = np.where(ranges[:, 0] > 0, measured.rough[:, column], ACTIVE_FROM + GRADES_PER_LOGIT * logits)
+            targets = opinion.clip(*as_outputs(ranges, softness).T)
+        most = len(rows) if au else MOVEMENT_ODDS * int((labels[rows] > 0).sum())
+        regressor = RBFRegressor(max_neurons=NEURONS[learned], max_samples=most, random_state=seed)
+        network = regressor.fit(inputs[rows], targets[rows], samples.person[rows]).network_
+        shut = judge & (labels >= ACTIVE_FROM) & (samples.tolerance[:, column] == 0)
+        return _to_scale(network, inputs[shut], labels[shut], softness) if au == EYES_CLOSED and shut.any() else network
+
+    networks = run_all(fit, columns.tolist(), "intensity", jobs)
+    return RBFBank.stack([CHANNELS[column] for column in columns], networks, basis, softness)
+
+
+def still_intensities(bank: RBFBank, features: np.ndarray) -> np.ndarray:
+    """(N, len(STILL_AUS)); NaN for an AU that the bank lacks."""
+    known = [str(au) in bank.names for au in STILL_AUS]
+    intensity = np.full((len(features), len(STILL_AUS)), np.nan, np.float32)
+    intensity[:, known] = bank.select([str(au) for au in np.compress(known, STILL_AUS)]).predict(features)
+    return intensity
+
+
+def _to_scale(network: RBFNetwork, inputs: np.ndarray, labels: np.ndarray, softness: float) -> RBFNetwork:
+    """Least squares reads an AU low wherever it is unsure, so strangers' eyes would never quite shut. For the other AUs
+    that caution is kept: it is what keeps resting faces quiet."""
+    gain = 1 / np.clip(as_grades(network.predict(inputs), softness) @ labels / (labels @ labels), 1 / MOST_GAIN, 1)
+    return network._replace(**{name: gain * getattr(network, name) for name in ("weights", "slope", "bias")})
+
+
+def _grades(samples: Samples) -> np.ndarray:
+    """An AU that is only ever coded as present learns one grade for that, since activation needs an intensity."""
+    grades = samples.grades
+    ungraded = ((grades > 0).sum(0) < 2) & np.isinf(samples.labels).any(0)
+    if ungraded.any():
+        names = ", ".join(np.array(CHANNELS)[ungraded])
+        log.warning("the labels have no grades for AU %s, whose intensities will tell only presence", names)
+    return np.where(ungraded, samples.roughly_graded().labels, grades)
