@@ -12,11 +12,11 @@ joints:
   neck_yaw:          {gains: {head_yaw: 1}, rest: 0, limits: [-0.9, 0.9], max_speed: 3}
   neck_pitch:        {gains: {head_pitch: 1}, rest: 0, limits: [-0.5, 0.5], max_speed: 3}
   neck_roll:         {gains: {head_roll: 1}, rest: 0, limits: [-0.5, 0.5], max_speed: 3}
-  eyes_yaw:          {gains: {gaze_yaw: 1.3}, rest: 0, limits: [-0.6, 0.6], max_speed: 6}
-  eyes_pitch:        {gains: {gaze_pitch: 1.3}, rest: 0, limits: [-0.4, 0.4], max_speed: 6}
+  eyes_yaw:          {gains: {gaze_yaw: 1}, rest: 0, limits: [-0.6, 0.6], max_speed: 6}
+  eyes_pitch:        {gains: {gaze_pitch: 1}, rest: 0, limits: [-0.4, 0.4], max_speed: 6}
 
-  left_lid:          {gains: {AU43_left: 1.5, AU07_left: 0.2, AU05_left: -0.4}, rest: 0, limits: [-0.3, 1.3], max_speed: 20}
-  right_lid:         {gains: {AU43_right: 1.5, AU07_right: 0.2, AU05_right: -0.4}, rest: 0, limits: [-0.3, 1.3], max_speed: 20}
+  left_lid:          {gains: {AU43_left: 1.5, eyeLookDownLeft: 0.45, AU07_left: 0.2, AU05_left: -0.4}, rest: 0, limits: [-0.3, 1.3], max_speed: 20}
+  right_lid:         {gains: {AU43_right: 1.5, eyeLookDownRight: 0.45, AU07_right: 0.2, AU05_right: -0.4}, rest: 0, limits: [-0.3, 1.3], max_speed: 20}
   left_lower_lid:    {gains: {AU07_left: 0.6, AU06_left: 0.3}, rest: 0, limits: [0, 0.6], max_speed: 6}
   right_lower_lid:   {gains: {AU07_right: 0.6, AU06_right: 0.3}, rest: 0, limits: [0, 0.6], max_speed: 6}
   left_brow_lift:    {gains: {AU01: 0.008, AU02_left: 0.01, AU04_left: -0.008}, rest: 0, limits: [-0.008, 0.018], max_speed: 0.1}
@@ -38,4 +38,4 @@ joints:
   chin_raise:        {gains: {AU17: 0.008, AU16: -0.005}, rest: 0, limits: [-0.005, 0.008], max_speed: 0.1}
   mouth_shift:       {gains: {mouthLeft: 0.018, mouthRight: -0.018}, rest: 0, limits: [-0.018, 0.018], max_speed: 0.15}
   jaw_shift:         {gains: {jawLeft: 0.012, jawRight: -0.012}, rest: 0, limits: [-0.012, 0.012], max_speed: 0.1}
-  jaw:               {gains: {AU25: 0.05, jawOpen: 0.27}, rest: 0, limits: [0, 0.3], max_speed: 2.5}
+  jaw:               {gains: {AU25: 0.1, jawOpen: 0.24}, rest: 0, limits: [0, 0.3], max_speed: 2.5}

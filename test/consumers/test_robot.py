@@ -116,7 +116,7 @@ def test_the_frames_follow_the_ros_conventions():
 def test_the_robot_copies_or_mirrors(mirror, sign, side, other):
     joints = play((1, puppet(left={12: 2.5, 43: 1}, yaw=20, pitch=10, roll=5, eyes=10)), mirror=mirror)[-1]
     angles = np.degrees([joints[name] for name in ("neck_yaw", "neck_pitch", "neck_roll", "eyes_yaw")])
-    assert angles == approx([20 * sign, 10, 5 * sign, 13 * sign], abs=1e-3)
+    assert angles == approx([20 * sign, 10, 5 * sign, 10 * sign], abs=1e-3)
     assert (joints[f"{side}_lip_corner"], joints[f"{side}_lid"]) == approx((0.4, 0.3))
     assert joints[f"{other}_lip_corner"] == joints[f"{other}_lid"] == 0
 

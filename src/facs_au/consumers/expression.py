@@ -10,21 +10,22 @@ from facs_au.consumers.signals import weight
 from facs_au.results import Intensities
 
 # How likely each AU is to show in each prototype. Nobody shows all of one, and a neutral face may be talking.
+# These are the usual FACS descriptions, adjusted to what the model measures on training faces.
 PROTOTYPES: dict[str, dict[int, float]] = {
-    "neutral": {12: 0.02, 25: 0.25, 26: 0.12},
-    "happiness": {1: 0.15, 2: 0.15, 6: 0.55, 7: 0.3, 10: 0.2, 12: 0.98, 20: 0.08, 25: 0.65, 26: 0.2},
-    "sadness": {1: 0.55, 4: 0.5, 7: 0.2, 15: 0.6, 17: 0.55, 24: 0.12, 25: 0.1},
-    "surprise": {1: 0.85, 2: 0.9, 5: 0.65, 12: 0.02, 25: 0.85, 26: 0.8, 27: 0.3},
-    "fear": {1: 0.75, 2: 0.4, 4: 0.55, 5: 0.65, 7: 0.1, 10: 0.12, 15: 0.1, 20: 0.5, 25: 0.85, 26: 0.45, 27: 0.1},
-    "anger": {4: 0.85, 5: 0.2, 7: 0.55, 9: 0.1, 10: 0.1, 15: 0.12, 17: 0.35, 23: 0.3, 24: 0.5, 25: 0.2, 26: 0.1},
-    "disgust": {4: 0.65, 6: 0.45, 7: 0.65, 9: 0.7, 10: 0.7, 12: 0.1, 15: 0.2, 17: 0.3, 20: 0.1, 25: 0.5, 26: 0.15},
+    "neutral": {12: 0.01, 25: 0.25, 26: 0.12},
+    "happiness": {1: 0.15, 2: 0.15, 6: 0.55, 7: 0.3, 10: 0.2, 12: 0.98, 20: 0.08, 25: 0.6, 26: 0.2},
+    "sadness": {1: 0.75, 4: 0.45, 7: 0.25, 15: 0.65, 17: 0.45, 24: 0.12, 25: 0.1},
+    "surprise": {1: 0.8, 2: 0.85, 5: 0.6, 12: 0.02, 25: 0.85, 26: 0.8, 27: 0.2},
+    "fear": {1: 0.75, 2: 0.5, 4: 0.4, 5: 0.7, 7: 0.08, 10: 0.1, 15: 0.12, 20: 0.6, 25: 0.9, 26: 0.4, 27: 0.15},
+    "anger": {4: 0.9, 5: 0.25, 7: 0.5, 9: 0.15, 10: 0.15, 15: 0.15, 17: 0.35, 23: 0.3, 24: 0.45, 25: 0.35, 26: 0.2},
+    "disgust": {4: 0.6, 6: 0.4, 7: 0.65, 9: 0.65, 10: 0.7, 12: 0.08, 15: 0.25, 17: 0.45, 20: 0.1, 25: 0.45, 26: 0.12},
 }
 EXPRESSIONS = tuple(PROTOTYPES)
 SCORE_NAMES = tuple(f"expression_{name}" for name in EXPRESSIONS)  # as columns, and as inputs of a joint map
 STRAY = 0.04  # how likely an AU is in a prototype that does not list it
 NEUTRAL_ODDS = 2.0  # against any other one, before the AUs are known
 ABSENCE_WEIGHT = 0.6  # AUs are more often missed than imagined, and are missed together
-SHOWN = (0.3, 1.5)  # the intensities between which an AU goes from absent to present
+SHOWN = (0.3, 1.8)  # the intensities between which an AU goes from absent to present
 
 _UNITS = [unit for unit in ACTION_UNITS if any(unit.number in aus for aus in PROTOTYPES.values())]
 _CHANCES = np.array([[aus.get(unit.number, STRAY) for unit in _UNITS] for aus in PROTOTYPES.values()])
