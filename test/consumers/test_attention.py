@@ -124,3 +124,7 @@ def test_a_vehicle_that_stands_raises_no_distraction_but_still_a_sleep(speed, wa
 
 def test_a_knocked_camera_heals_while_the_driver_is_awake():
     assert Drive(*blinking(12), *blinking(80, yaw=35), fps=10).states[-1].level.name == "ALERT"
+
+
+def test_a_warning_for_many_short_looks_is_no_sooner_unresponsive_than_one_for_a_long_look():
+    assert Drive((3, OPEN), *[(2.4, ASIDE), (1, OPEN)] * 4, (5, ASIDE), (1, OPEN), fps=10).kinds == ["distraction"]

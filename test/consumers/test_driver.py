@@ -246,6 +246,26 @@ def test_perclos_counts_from_80_percent(lids, perclos):
     assert state.perclos == approx(perclos, abs=0.01)
 
 
+@pytest.mark.parametrize(("gap", "pitch", "perclos"), [(5, 0, 0), (3, 0, 0.25), (5, -14, 0.25)])
+def test_lids_that_read_as_shut_but_stay_apart_raise_the_alarm_and_add_no_perclos(gap, pitch, perclos):
+    def lids(gap, **others):
+        face = puppet(**others)
+        pixels = face[0].pixels.copy()
+        pixels[[41, 40, 47, 46]] = pixels[[37, 38, 43, 44]] + (0, gap)
+        return altered(face, pixels=pixels)
+
+    blinks = [(2.8, lids(8)), (0.2, lids(2.5, shut=1))] * 3
+    drive = Drive(*blinks, (1, lids(8)), (5, lids(gap, shut=1, pitch=pitch)), (5, lids(8)), fps=10)
+    assert (drive.warnings, drive.states[-1].perclos) == (["sleep"], approx(perclos, abs=0.01))
+
+
+def test_a_closure_that_may_have_lasted_a_second_is_a_microsleep():
+    assert [Drive((2, OPEN), (count / 15, SHUT), (1, OPEN), fps=15).kinds for count in (13, 14)] == [
+        ["blink"],
+        ["microsleep"],
+    ]
+
+
 @pytest.mark.parametrize("unseen", [(), (puppet(pitch=-50, hidden=(43,)),), (puppet(roll=50, hidden=(43,)),)])
 def test_shut_eyes_that_slump_out_of_view_are_unresponsive_until_they_are_seen_open(unseen):
     drive = Drive((2, OPEN), (0.7, SHUT), (30, *unseen), (2, puppet(4)), fps=10)

@@ -71,7 +71,8 @@ class AttentionMonitor:
             away = True if self.slumped or turned else None
         self._report(tick, speed_mps, None if asleep else away, known=not asleep and bool(driver or away))
 
-        distracted, warned = False if asleep or standing else away, glance.kind is not None
+        distracted = False if asleep or standing else away
+        warned = glance.kind is not None and glance.duration + tick.half >= settings.glance_s - SLACK_S
         if not glance.active:
             left_s = settings.glances_s - self.records["glances"].seconds(tick.time)
             glance.grades[Kind.DISTRACTION] = min(settings.glance_s, max(left_s, RELEASE_S))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 SLACK_S = 1e-4  # so that no decision hangs on how a stamp was rounded
 MAX_HALF_FRAME_S = 0.1
+MAX_DOUBT_S = 0.07
 BRIDGE_S = 1.0  # an episode goes on across this long a time in which nothing is known
 
 
@@ -79,7 +80,7 @@ class Episode:
             return events + self.hold(tick.time - tick.half, tick.time, reason, tick.half)
         if self._held and self.end < tick.time:
             self.end += tick.half
-            self._regrade(tick.half)
+            self._regrade(max(tick.half, min(tick.interval, MAX_DOUBT_S)))  # either end may be off by half a frame
         self._held = False
         if self.active and holds is not None:
             self._failed_s += tick.interval

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import replace
 
 from facs_au.consumers.episodes import MAX_HALF_FRAME_S, SLACK_S, SLEEPS, Episode, Event, Kind, Recent, Tick
+from facs_au.consumers.lid_gap import LidGap
 from facs_au.consumers.occupant import Occupant
 from facs_au.consumers.signals import eye_angles
 from facs_au.settings import EyeSettings
@@ -71,6 +72,7 @@ class EyeMonitor:
         self._dip = Episode({Kind.BLINK: 0.0})
         self._dip_shut, self._look_before_dip = False, (0.0, 0.0)
         self._closed: list[tuple[float, float]] = []  # of a closure that may yet be a blink
+        self._gap = LidGap()
         self._now = self._seen_at = self._open_s = self._not_open_s = 0.0
 
     def update(self, tick: Tick, driver: Occupant | None, *, may_sleep_unseen: bool) -> list[Event]:
@@ -82,7 +84,7 @@ class EyeMonitor:
         seen = not math.isnan(closure)
         if driver and seen:
             events = self.shut.follow(tick, 0.0 if driver.narrowed else closure, driver.shut_since)
-            self._measure(tick, closure)
+            self._measure(tick, closure, driver)
         else:
             events = self.shut.follow(tick, 1.0 if self.last_seen_shut and may_sleep_unseen else math.nan, None)
         self.last_seen_shut = self.shut.active and (self.last_seen_shut or (seen and self.beyond_a_blink))
@@ -99,17 +101,18 @@ class EyeMonitor:
         return events
 
     def new_driver(self) -> None:
-        self._open_s = 0.0
+        self._open_s, self._gap = 0.0, LidGap()
 
-    def _measure(self, tick: Tick, closure: float) -> None:
-        self._seen_at = tick.time
+    def _measure(self, tick: Tick, closure: float, driver: Occupant) -> None:
+        self._seen_at, deep = tick.time, closure >= self._settings.perclos_from - SLACK_S
+        self._gap.update(2 * tick.half, driver.track, is_open=closure < self._settings.blink / 2, is_shut=deep)
         self.records["seen"].add(tick.time - min(tick.interval, 2 * MAX_HALF_FRAME_S), tick.time)
         if not self.shut.active:
             self._closed.clear()
-        elif closure >= self._settings.perclos_from - SLACK_S:
+        elif deep:
             self._closed.append((tick.time - 2 * tick.half, tick.time))
         if self.beyond_a_blink:
-            for span in self._closed:
+            for span in () if self._gap.ajar else self._closed:
                 self.records["closed"].add(*span)
             self._closed.clear()
 
