@@ -236,3 +236,10 @@ def test_a_second_face_that_shows_for_one_frame_gets_no_id(head):
     follow = tracker(search_interval_s=0).process
     seen = [ids(follow(collage(index, (head, 50), *[(head, 500)] * (index == 3)))) for index in range(8)]
     assert seen == [[0]] * 8
+
+
+def test_a_head_that_turns_from_a_full_profile_is_never_fitted_upside_down(shared):
+    follow, paths = tracker().process, sorted((shared / "real" / "mannequin" / "rgb").iterdir())[:30]
+    faces = [face for index, path in enumerate(paths) for face in follow(Frame(cv2.imread(str(path)), index / 30))]
+    assert len(faces) >= 27
+    assert max(abs(np.arctan2(*(face.pixels[8] - face.pixels[27]))) for face in faces) < 0.6

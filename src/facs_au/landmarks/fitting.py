@@ -49,12 +49,12 @@ class FaceFitter:
         """The face in this box, the way up that the box is."""
         return self._finished(frame, *self._verified(frame, box, rough=rough))
 
-    def find(self, frame: Frame, detection: Detection) -> Fit | None:
+    def find(self, frame: Frame, detection: Detection, rolls: tuple[float, ...] = OTHER_ROLLS) -> Fit | None:
         """The face in a detector's box. The detector finds many a rolled face, but takes them all for upright."""
         box, least = detection.box, SCORE_WORTH * max(GOOD_SCORE - detection.score, 0)
         best, logit = self._verified(frame, box, rough=True)
         to_beat = max(logit, least) + UPRIGHT_BONUS
-        for roll in OTHER_ROLLS:
+        for roll in rolls:
             if logit >= CERTAIN:
                 break
             other, other_logit = self._verified(frame, box._replace(angle=box.angle + roll), rough=True)

@@ -9,7 +9,7 @@ from facs_au.frame import Frame
 from facs_au.landmarks import weights
 from facs_au.landmarks.backoff import Backoff
 from facs_au.landmarks.detector import Detection, Detector
-from facs_au.landmarks.fitting import CERTAIN, UPRIGHT_BONUS, FaceFitter, Fit
+from facs_au.landmarks.fitting import CERTAIN, GOOD_SCORE, SCORE_WORTH, UPRIGHT_BONUS, FaceFitter, Fit
 from facs_au.landmarks.learned import TrackingNetworks
 from facs_au.landmarks.limit import FaceLimit
 from facs_au.landmarks.liveness import Liveness
@@ -124,23 +124,36 @@ class Tracker:
         has_room = larger < self._limit.count
         if self._limit.was_passed and not has_room:
             return None
-        if any(track.id is not None or track.fit.logit >= CERTAIN for track in self._tracks_at(detection.box)):
+        if any(track.fit.logit >= CERTAIN for track in self._tracks_at(detection.box)):
             return None
         if not (now.is_first or now.backoff.worth_trying(detection, frame.stamp)):
             return None
-        fit = self._fitter.find(frame, detection)
+        fit = self._fit_at_true_roll(frame, detection)
         now.backoff.note(detection, frame.stamp, rejected=fit is None or not has_room)
         if fit is None:
             return None
-        # A doubtful track may be a rolled face that was fitted as upright, and gives way to a better fit.
+        # A doubtful track may have the wrong roll, and gives way to a better fit.
         rivals = self._tracks_at(fit.mesh.box)
-        if any(track.id is not None or track.fit.logit + UPRIGHT_BONUS > fit.logit for track in rivals):
+        if any(track.fit.logit + UPRIGHT_BONUS > fit.logit for track in rivals):
             return None
         if has_room or rivals:
-            now.tracks = [track for track in now.tracks if track not in rivals] + [Track.start(fit, frame.stamp)]
+            started = Track.start(fit, frame.stamp)
+            started.evidence += SCORE_WORTH * max(detection.score - GOOD_SCORE, 0)
+            started.id = next((track.id for track in rivals if track.id is not None), None)
+            now.tracks = [track for track in now.tracks if track not in rivals] + [started]
         elif fit.logit >= CERTAIN:
             self._limit.note(larger + 1)
         return fit
+
+    def _fit_at_true_roll(self, frame: Frame, detection: Detection) -> Fit | None:
+        """A profile can fool the verifier upside down, so the detector too must find the face likelier at that roll."""
+        fit = self._fitter.find(frame, detection)
+        if fit is None or math.cos(fit.mesh.box.angle - detection.box.angle) > 0.5:
+            return fit
+        view = view_around(fit.mesh.box, frame.image.shape[0], frame.image.shape[1])
+        if any(box.overlaps(fit.mesh.box, SAME_FACE) for box, _ in self._detector(frame, view, detection.score)):
+            return fit
+        return self._fitter.find(frame, detection, rolls=())
 
     def _identified(self) -> list[tuple[int, Track]]:
         """The tracks that have an id or earn one now, up to the limit. A doubtful one stays on trial, unreported."""
@@ -149,7 +162,7 @@ class Tracker:
         is_alone = all(track.id is None for track in now.tracks)
         for track in now.tracks:
             if track.id is None:
-                is_certain = is_alone and track.evidence >= CERTAIN * track.frames
+                is_certain = is_alone and track.evidence >= CERTAIN
                 has_passed = track.frames >= TRIAL_FRAMES and track.evidence >= TRIAL_EVIDENCE
                 if earlier := self._earlier_self(track):
                     now.lost.remove(earlier)
