@@ -90,7 +90,8 @@ class Reader:
         words = [executable(given["exec"], given["pkg"]), "--ros-args", *self._shared]
         for each in element:
             if each.tag == "param":
-                words += ["-p", f"{each.get('name')}:={json.dumps(self._expand(each.get('value')))}"]
+                text = json.dumps(self._expand(each.get("value")), ensure_ascii=False)
+                words += ["-p", f"{each.get('name')}:={text}"]
             else:
                 words += ["-r", f"{each.attrib['from']}:={self._expand(each.get('to'))}"]
         respawn, required = given.get("respawn") == "true", given.get("on_exit") == "shutdown"

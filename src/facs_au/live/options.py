@@ -1,6 +1,7 @@
 """What a launch's arguments choose. Every node reads it from its parameters."""
 
 import re
+from array import array
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -30,6 +31,11 @@ def _named(topic: str, otherwise: tuple[str, ...]) -> tuple[str, ...]:
     if not TOPIC_NAME.fullmatch(topic):
         raise SettingsError(f"{topic!r} is not a valid topic name")
     return () if topic == OFF else (topic,) if topic else otherwise
+
+
+def _as_text(value: Any) -> str:
+    """As a launch argument, whichever type ROS has read into a parameter such as `aus:=[6,12]` or `video:=0`."""
+    return ",".join(map(str, value)) if isinstance(value, list | array) else str(value)
 
 
 def _about(text: str, **limits: Any) -> msgspec.Meta:
@@ -77,7 +83,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def of(cls, node: Node) -> "Options":
         texts = {field.name: field.type.__metadata__[0].description for field in msgspec.structs.fields(cls)}
-        return cls.parse(node.parameters(texts))
+        return cls.parse({name: _as_text(value) for name, value in node.parameters(texts).items()})
 
     @property
     def recording(self) -> str:

@@ -4,6 +4,7 @@ A message is a dict of those fields that are not zero. A header is an `ImageHead
 nanoseconds, a uint8[] is bytes, and any other array of numbers is a sequence or a NumPy array of any shape.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
@@ -15,11 +16,12 @@ from facs_au.frame import ImageHeader
 from facs_au.sources.decode import stamp_ns_of
 
 Fields = Mapping[str, Any]
+_IDL_NAMES = {"float": "float32", "double": "float64", "boolean": "bool"}
 _NUMBERS = {"bool", "float32", "float64", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 
 
 class Builder:
-    """describe: a message type's class, and the type of each field in ROS 1's notation, as in "float32[3]".
+    """describe: a message type's class, and the type of each field as in "float32[3]" or "sequence<float>".
     special: makes the values of those field types in which the ROS versions differ.
     """
 
@@ -31,7 +33,9 @@ class Builder:
 
     def _maker(self, kind: str) -> Callable[[Any], Any]:
         """Every number becomes Python's own int, float or bool: ROS 2 aborts the process on any other."""
+        kind = re.sub(r"^sequence<([^,>]+).*", r"\1[]", kind)
         item, bracket, _ = kind.partition("[")
+        item = _IDL_NAMES.get(item, item)
         if kind in self._special:
             return self._special[kind]
         if item in _NUMBERS:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import threading
 import traceback
 from array import array
@@ -23,24 +22,14 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from facs_au.live.node import ANY_TYPE, LAUNCH_VARIABLE, LIVE_QUEUE, NAMESPACE, POLL_S, Node
 from facs_au.live.wire import Builder, Fields, ros_class
-from facs_au.ros2.keeper import OPTIONS_VARIABLE
 from facs_au.settings import CONFIG
 
 DISCOVERY_S, LAUNCH_S, CALL_S = 5.0, 30.0, 90.0
-_NAMES = {"float": "float32", "double": "float64", "boolean": "bool"}
+OPTIONS_VARIABLE = "FACS_AU_OPTIONS"  # what check_options has printed
 
 
 def _describe(kind: str) -> tuple[Any, dict[str, str]]:
-    types = {}
-    for name, text in ros_class(kind).get_fields_and_field_types().items():
-        item, *size = re.sub(r"^sequence<([^,>]+).*", r"\1[]", text).partition("[")
-        types[name] = _NAMES.get(item, item) + "".join(size)
-    return ros_class(kind), types
-
-
-def _text(value: Any) -> str:
-    """As a launch argument, whichever type ROS has read into `-p aus:=[6,12]` or `-p video:=0`."""
-    return ",".join(map(str, value)) if isinstance(value, list | array) else str(value)
+    return ros_class(kind), ros_class(kind).get_fields_and_field_types()
 
 
 def _short(type_name: str) -> str:
@@ -191,19 +180,14 @@ class Ros2Node(Node):
                 descriptor = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
                 self.inner.declare_parameter(name, self._launch_options.get(name, ""), descriptor)
         values = {name: self.inner.get_parameter(name).value for name in descriptions}
-        return {name: _text(value) for name, value in values.items() if value != ""}
+        return {name: value for name, value in values.items() if value != ""}
 
     def now_ns(self) -> int:
         return self.inner.get_clock().now().nanoseconds
 
     def log(self, level: str, text: str) -> None:
-        logger = self.inner.get_logger()  # which ties a severity to each line that calls it
-        if level == "info":
-            logger.info(text)
-        elif level == "warning":
-            logger.warning(text)
-        else:
-            logger.fatal(text)
+        # A new logger each time, since one ties a severity to each line that calls it.
+        getattr(rclpy.logging.get_logger(self.inner.get_logger().name), level)(text)
 
     def store(self, key: str, data: bytes) -> None:
         parameter = rclpy.Parameter(key, value=b64encode(data).decode()).to_parameter_msg()
@@ -224,6 +208,7 @@ class Ros2Node(Node):
 
     @cached_property
     def _keeper(self) -> list[Any]:
+        """Clients of nodes/keeper.py."""
         services = {"get_parameters": GetParameters, "set_parameters": SetParameters}
         clients = [self.inner.create_client(kind, f"{NAMESPACE}/{name}") for name, kind in services.items()]
         limit_s = LAUNCH_S if LAUNCH_VARIABLE in os.environ else DISCOVERY_S
