@@ -21,8 +21,8 @@ from facs_au.training.samples import ACTIVE_FROM, Samples
 
 # By whether there are learned features, beside which the distances add little and few neurons are needed.
 DISTANCE_COMPONENTS, NEURONS, SOFTNESS = {True: 32, False: 256}, {True: 48, False: 160}, {True: 0.3, False: 1e-6}
-ABSENT_BELOW = 0.05  # grades
-GRADES_PER_LOGIT = 0.35
+ABSENT_BELOW = 0.2  # grades
+EVEN_ODDS_GRADE, GRADES_PER_LOGIT = 1.25, 0.35  # the opinion on an AU that may be absent, from its logit
 MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, it would be lost
 MOST_GAIN = 1.4
 
@@ -51,8 +51,9 @@ def fit_intensity(
         rows, targets = learn & ~np.isnan(labels), labels
         if learned:
             ranges = (labels[:, None] + samples.tolerance[:, column, None] * (-1, 1)).round(4)
-            logits = measured.logits[:, STILL_AUS.index(au)] if au else -5
-            opinion = np.where(ranges[:, 0] > 0, measured.rough[:, column], ACTIVE_FROM + GRADES_PER_LOGIT * logits)
+            logits = measured.logits[:, STILL_AUS.index(au)] if au else -6
+            doubt = EVEN_ODDS_GRADE + GRADES_PER_LOGIT * logits
+            opinion = np.where(ranges[:, 0] > 0, measured.rough[:, column], doubt)
             targets = opinion.clip(*as_outputs(ranges, softness).T)
         most = len(rows) if au else MOVEMENT_ODDS * int((labels[rows] > 0).sum())
         regressor = RBFRegressor(max_neurons=NEURONS[learned], max_samples=most, random_state=seed)
