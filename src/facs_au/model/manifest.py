@@ -16,7 +16,7 @@ class EncoderInfo(msgspec.Struct, frozen=True):
     crop_view: tuple[float, float, float] = (0, 0, 1)  # left, top and side of its `face`, as shares of the crop
     regions: tuple[tuple[str, int], ...] = ()  # runs of its `appearance`, and the region that each describes
     rest_limits: tuple[float, ...] = ()  # per channel, the activity that a resting face stays under
-    hidden_below: float = 0.1  # the probability of being in view under which a region is not measured
+    hidden_below: float | tuple[float, ...] = 0.1  # all regions or each: the least probability of being in view
     same_person: tuple[float, float] = (0.82, 0.5)  # the least cosine of one person's signatures: calm, and not
 
 

@@ -24,7 +24,9 @@ DISTANCE_COMPONENTS, NEURONS, SOFTNESS = {True: 32, False: 256}, {True: 48, Fals
 ABSENT_BELOW = 0.2  # grades
 EVEN_ODDS_GRADE, GRADES_PER_LOGIT = 1.25, 0.35  # the opinion on an AU that may be absent, from its logit
 MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, it would be lost
-MOST_GAIN = 1.4
+MOST_GAIN = 1.35
+# The lids' gaps hardly show among the first components, and they are what grades a half-shut eye.
+_LID_GAPS = (np.c_[np.triu_indices(68, 1)] == np.array([[(37, 41)], [(38, 40)], [(43, 47)], [(44, 46)]])).all(2)
 
 
 def as_outputs(ranges: np.ndarray, softness: float) -> np.ndarray:
@@ -44,6 +46,7 @@ def fit_intensity(
         raise InputError("no AU is present in two labelled frames or more")
     rates, floor = measured.features[learn, :DISTANCE_COUNT], noise_floor(samples, measured) or 0.0
     basis = np.asarray(principal_components(rates, floor, DISTANCE_COMPONENTS[learned]).axes)
+    basis = np.vstack([basis, _LID_GAPS]) if learned else basis
     inputs = components(measured.features, basis)
 
     def fit(column: int) -> RBFNetwork:

@@ -9,7 +9,8 @@ RESTING_QUANTILE, LEAST_REST_LIMIT = 0.99, 0.9
 REAL_WEIGHT = 4  # of a real frame, beside a rendered one
 MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
 CANDIDATES = np.linspace(0.15, 0.6, 19)
-CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = 0.035, (0.1, 0.9)  # the share of frames in full view that may lose a region
+# Per region, the share of frames in full view that may lose it. Hidden eyes that get values do the most harm.
+CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = (0.002, 0.022, 0.012), (0.1, 0.9)
 
 
 def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: Samples) -> dict[int, float]:
@@ -29,8 +30,8 @@ def rest_limits(activity: np.ndarray) -> tuple[float, ...]:
     return tuple(np.maximum(limits, LEAST_REST_LIMIT).astype(float).round(2).tolist())
 
 
-def hidden_below(samples: Samples, in_view: np.ndarray) -> float:
-    """The probability of being in view under which a region is hidden. Real faces decide, if there are any."""
+def hidden_below(samples: Samples, in_view: np.ndarray) -> tuple[float, ...]:
+    """The probability of being in view under which each region is hidden. Real faces decide, if there are any."""
     clear = (samples.in_view == 1).all(1) & (samples.rendered == samples.rendered.all())
-    level = np.quantile(in_view[clear].min(1), CLEAR_CALLED_HIDDEN) if clear.any() else 0
-    return round(float(np.clip(level, *HIDDEN_BOUNDS)), 3)
+    levels = np.quantile(in_view[clear], CLEAR_CALLED_HIDDEN, axis=0).diagonal() if clear.any() else np.zeros(3)
+    return tuple(levels.clip(*HIDDEN_BOUNDS).round(3).tolist())
