@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import rclpy
 from builtin_interfaces.msg import Duration, Time
 from rcl_interfaces.msg import ParameterDescriptor
@@ -28,10 +29,6 @@ DISCOVERY_S, LAUNCH_S, CALL_S = 5.0, 30.0, 90.0
 OPTIONS_VARIABLE = "FACS_AU_OPTIONS"  # what check_options has printed
 
 
-def _describe(kind: str) -> tuple[Any, dict[str, str]]:
-    return ros_class(kind), ros_class(kind).get_fields_and_field_types()
-
-
 def _short(type_name: str) -> str:
     return type_name.replace("/msg/", "/")
 
@@ -40,9 +37,10 @@ _SPECIAL: dict[str, Callable[[Any], Any]] = {
     "builtin_interfaces/Time": lambda ns: Time(sec=ns // 10**9, nanosec=ns % 10**9),
     "builtin_interfaces/Duration": lambda ns: Duration(sec=ns // 10**9, nanosec=ns % 10**9),
     "uint8[]": lambda data: array("B", data),  # rclpy would go through bytes one by one
+    "float[]": lambda values: array("f", np.asarray(values, np.float32).tobytes()),
     "octet": lambda value: bytes([value]),
 }
-maker = Builder(_describe, _SPECIAL).maker
+maker = Builder(lambda kind: (ros_class(kind), ros_class(kind).get_fields_and_field_types()), _SPECIAL).maker
 
 
 def call(service: str, kind: str, request: Fields) -> Any:
