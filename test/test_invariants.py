@@ -1,5 +1,6 @@
 """What holds of the output for any input, whatever the model's weights."""
 
+from copy import deepcopy
 from dataclasses import fields, replace
 
 import cv2
@@ -63,7 +64,7 @@ def acted(clip, script):
 
 def values(faces):
     results = [result for face in faces for result in (face.track, face.features, face.intensities, face.activations)]
-    return [np.array(getattr(result, field.name)) for result in results for field in fields(result)]
+    return [deepcopy(getattr(result, field.name)) for result in results for field in fields(result)]
 
 
 def within(numbers, top):

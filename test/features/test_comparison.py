@@ -15,10 +15,12 @@ from facs_au.model.migrations import whole_descriptor
 def test_the_calibration_frame_itself_shows_no_change(clip):
     analyzer = Analyzer(stills=True)
     analyzer.calibrate(clip[0])
-    np.testing.assert_allclose(analyzer.process_frame(clip[0])[0].features.vector, 0, atol=1e-4)
+    (face,) = analyzer.process_frame(clip[0])
+    np.testing.assert_allclose(face.features.distance_rates, 0, atol=1e-4)
+    assert max(face.intensity.values()) < 0.2
 
 
-def test_a_relief_that_the_neutral_face_lacks_is_not_read_as_movement(clip):
+def test_a_depth_profile_that_the_neutral_face_lacks_is_not_read_as_movement(clip):
     analyzer = Analyzer(stills=True)
     analyzer.calibrate(replace(clip[0], depth=None))
     (track,) = analyzer.tracker.process(clip[50])

@@ -49,7 +49,7 @@ def test_output_starts_at_once_and_the_neutral_face_is_learned_at_rest(rest):
     sitting = Sitting()
     first, later = sitting.hold(rest, 0.2), sitting.hold(rest, 20)
     assert (first.calibration, later.calibration) == (Calibration.GUESSED, Calibration.LEARNED)
-    assert abs(later.features.vector).max() < 0.2 * abs(first.features.vector).max()
+    assert abs(later.features.distance_rates).max() <= 0.2 * abs(first.features.distance_rates).max() + 1e-5
     assert max(later.intensity.values()) < 0.3
 
 

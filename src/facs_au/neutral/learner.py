@@ -16,7 +16,7 @@ from facs_au.results import Landmarks
 
 # Each pair is where a weight begins to change, and where it has.
 ACTIVITY = (0.8, 1.2)  # in units of the model's limit for a resting face
-RISE = (0.35, 0.7)  # grades
+RISE = (0.3, 0.6)  # grades
 CALMER = (0.15, 0.4)  # by this much, in units of that limit
 FORGET_S = 0.3  # how fast a calmer face replaces the neutral one
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
@@ -47,8 +47,9 @@ class NeutralLearner:
         regions = self._regions
         fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
         rise = regions.peaks(seen.activity - self._activity) * (self._seconds >= GUESS_WORTH_S / 4)
-        if change.size:
-            rise = np.maximum(rise, regions.peaks(change) * (self._seconds >= LEARNED_AFTER_S))
+        if change.size:  # an expression shows a little in every region's appearance, so it holds them all
+            learned = self._seconds >= LEARNED_AFTER_S
+            rise = np.maximum(rise, learned * (learned * regions.peaks(change)).max())
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s

@@ -57,8 +57,9 @@ def learn_metric(
 
 
 def is_present(target: np.ndarray) -> np.ndarray:
-    """Above the lowest label, and above 0."""
-    return target > max(target.min(), 0)
+    """Above the lowest label if that is a floor which many share, as an absent AU's grade is; else above 0."""
+    above = target > target.min()
+    return above if np.count_nonzero(~above) > 1 else target > 0
 
 
 def spread_over_labels(target: np.ndarray, rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
