@@ -63,6 +63,22 @@ def test_depth_in_another_frame_is_left_out_unless_the_user_named_it(frame_id, n
     assert (frame.depth is not None, "not registered" in said) == (used, not used)
 
 
+@pytest.mark.parametrize("resend_s", [0, 60])
+def test_the_last_image_waits_for_depth_that_the_transport_may_send_again(resend_s):
+    def fields(pixels, encoding):
+        return {**image_fields(ImageHeader(STAMP, ""), pixels, encoding), "is_bigendian": False}
+
+    with running(FakeRos()) as node, ThreadPoolExecutor() as pool:
+        node.RESEND_S = resend_s
+        image, depth = (node.publisher(topic, "sensor_msgs/Image") for topic in ("image", "depth"))
+        camera = CameraInput(node, Options(rgb="image", depth="depth", camera_info="none"), "")
+        coming = pool.submit(next, iter(camera))
+        image.publish(fields(np.zeros((8, 8), np.uint8), "mono8"))
+        node.wait_until(coming.done, 0.5 if resend_s else 30)
+        depth.publish(fields(np.ones((8, 8), np.uint16), "16UC1"))
+        assert (coming.result().frame.depth is not None) == bool(resend_s)
+
+
 @pytest.mark.parametrize("level", [200, 255])
 def test_infrared_that_the_driver_has_clipped_is_named_with_the_remedy(level):
     images = {"/ir/image_raw": ("ir", np.full((64, 64), level, np.uint8), "mono8")}

@@ -113,8 +113,10 @@ class CameraInput:
             self._queue(self._sync.add_info(info))
 
     def _stop_waiting(self) -> None:
+        """Only for the last image before a pause. While images come, their stamps end the wait for depth."""
+        resend_s = self._node.RESEND_S if self._depth.connected else 0.0
         with self._lock:
-            if time.monotonic() - self._image_came >= DEPTH_WAIT_S:
+            if time.monotonic() - self._image_came >= DEPTH_WAIT_S + resend_s:
                 self._queue(self._sync.flush())
 
     def _queue(self, ready: list[Matched]) -> None:

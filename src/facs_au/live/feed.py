@@ -39,6 +39,10 @@ class Feed:
     def searching(self) -> bool:
         return self.silent or (bool(self._names) and not self.heard)
 
+    @property
+    def connected(self) -> bool:
+        return any(link.connections for _, link in list(self._subscribers.values()))
+
     def search(self, published: Mapping[str, str]) -> None:
         """Listen on the best topic that has a publisher, or on all once silent. With none, wait on the usual one."""
         usable = self._usable(published)

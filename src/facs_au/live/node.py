@@ -49,6 +49,7 @@ class Node(ABC):
     """Callbacks run on other threads than the steps do."""
 
     LOSS_ADVICE = ""  # what to set if large messages do not arrive
+    RESEND_S = 0.0  # how late a publisher's last message may come, if it has to be sent again
 
     def __init__(self, name: str, namespace: str) -> None:
         self.name, self.namespace = name, namespace  # as in /left/au_features and /left/

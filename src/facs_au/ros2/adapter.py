@@ -116,6 +116,7 @@ class _Inlet:
 
 
 class Ros2Node(Node):
+    RESEND_S = 3.5  # Fast DDS asks for receipts every 3 s
     LOSS_ADVICE = (
         f"start the driver with FASTRTPS_DEFAULT_PROFILES_FILE={CONFIG.resolve() / 'fastdds.xml'}; "
         "for Cyclone DDS or over a network, run sysctl -w net.core.rmem_max=67108864 net.core.rmem_default=67108864"
