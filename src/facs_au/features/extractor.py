@@ -33,12 +33,13 @@ class FeatureExtractor:
             shape, confidence = neutral.shape.astype(np.float32), seen.confidence.astype(np.float32)
             results.append(Features(face.id, vector, shape, confidence, calibration))
             changes.append(change)
-        self.neutral.learn(faces, observations, changes)
+        self.neutral.learn(faces, observations, changes, lambda *pair: self._compared(*pair)[1])
         return results
 
     def compare(self, state: FaceState, neutral: FaceState) -> tuple[np.ndarray, np.ndarray]:
         """`Features.vector`, and the network's rough intensities, which are empty if the model has no network."""
-        learned = change = np.empty((1, 0))
-        if self._comparison:
-            learned, change = self._comparison(state.appearance[None], neutral.appearance[None])
-        return np.concatenate([variation_rates(state.shape, neutral.shape), learned[0]], dtype=np.float32), change[0]
+        learned, change = self._compared(state.appearance, neutral.appearance)
+        return np.concatenate([variation_rates(state.shape, neutral.shape), learned], dtype=np.float32), change
+
+    def _compared(self, now: np.ndarray, neutral: np.ndarray) -> list[np.ndarray]:
+        return [each[0] for each in self._comparison(now[None], neutral[None])] if self._comparison else [now, now]

@@ -10,7 +10,7 @@ from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import InputError, ModelError
 from facs_au.model import OWN_LANDMARKS, ModelInfo
 from facs_au.neutral.identity import Identity
-from facs_au.neutral.learner import NeutralLearner
+from facs_au.neutral.learner import Compare, NeutralLearner
 from facs_au.neutral.observation import FaceState, Observation, RegionMap, median_state
 from facs_au.neutral.profile import NeutralProfile
 from facs_au.neutral.recording import RestRecording
@@ -87,11 +87,13 @@ class NeutralKeeper:
         owner = self._owner()
         return [self._neutral(subject, seen, owner) for subject, seen in zip(self._present, observations, strict=True)]
 
-    def learn(self, faces: list[Landmarks], observations: list[Observation], changes: list[np.ndarray]) -> None:
+    def learn(
+        self, faces: list[Landmarks], observations: list[Observation], changes: list[np.ndarray], compare: Compare
+    ) -> None:
         """After `step`. changes: each face's rough intensities against the neutral face that it was given."""
         if self._settings.adapt and not self._stills:
             for subject, face, seen, change in zip(self._present, faces, observations, changes, strict=True):
-                subject.learner.update(face, seen, change, subject.elapsed_s)
+                subject.learner.update(face, seen, change, compare, subject.elapsed_s)
 
     def adopt(self, survey: NeutralSurvey) -> None:
         """Each face that a first pass saw starts from the neutral face that the whole recording shows."""

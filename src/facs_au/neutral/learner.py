@@ -6,6 +6,7 @@ what was learned replaces that, since it was then an expression.
 """
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from facs_au.neutral.observation import FaceState, Observation, RegionMap, media
 from facs_au.neutral.profile import MAX_SAMPLES
 from facs_au.results import Landmarks
 
+Compare = Callable[[np.ndarray, np.ndarray], np.ndarray]  # rough intensities of one appearance against another
 # Each pair is where a weight begins to change, and where it has.
 ACTIVITY = (0.8, 1.2)  # in units of the model's limit for a resting face
 RISE = (0.3, 0.6)  # grades
@@ -42,7 +44,7 @@ class NeutralLearner:
     def neutral(self, seen: Observation) -> FaceState:
         return self._regions.blend(seen.neutral_guess, self._state, self._seconds / (self._seconds + GUESS_WORTH_S))
 
-    def update(self, face: Landmarks, seen: Observation, change: np.ndarray, elapsed_s: float) -> None:
+    def update(self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float) -> None:
         """change: the frame's rough intensities against its neutral face; empty if the model has none."""
         regions = self._regions
         fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
@@ -50,6 +52,9 @@ class NeutralLearner:
         if change.size:  # an expression shows a little in every region's appearance, so it holds them all
             learned = self._seconds >= LEARNED_AFTER_S
             rise = np.maximum(rise, learned * (learned * regions.peaks(change)).max())
+            if learned.all():  # a faint expression in the neutral face shows only beside a calmer frame
+                back = regions.peaks(compare(self._state.appearance, seen.state.appearance))
+                fall = np.where(fall < 0, fall, np.maximum(fall, back - regions.peaks(change)))
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s

@@ -15,8 +15,8 @@ from facs_au.training.objective import LEFT, RIGHT, Sampler, signature_loss
 from facs_au.training.samples import Samples
 
 # The least cosine of one person's signatures: calm and frontal, and not. On portraits that a trial held out, the first
-# admitted one stranger in fifty.
-SAME_PERSON = (0.7, 0.58)
+# admitted under one stranger in a hundred.
+SAME_PERSON = (0.76, 0.64)
 MOST_TURN = 55  # degrees
 PEOPLE, FRAMES = (110, 26, 40), 4  # in a batch for the signature: rendered, real, and retakes of one photograph
 IDENTITY_STEPS, LATERAL_STEPS = 600, 2400  # at most
