@@ -31,7 +31,7 @@ class NeutralLearner:
 
     def __init__(self, regions: RegionMap, memory_s: float) -> None:
         self._regions, self._memory_s = regions, memory_s
-        self._seconds = np.zeros(len(REGIONS))
+        self._seconds, self._calmer_s = np.zeros((2, len(REGIONS)))
         self._state = FaceState(np.zeros((68, 3)), np.zeros(len(regions.appearance), np.float32))
         self._activity = np.zeros(len(regions.channels))
         self._since_sample = SAMPLE_INTERVAL_S
@@ -44,7 +44,9 @@ class NeutralLearner:
     def neutral(self, seen: Observation) -> FaceState:
         return self._regions.blend(seen.neutral_guess, self._state, self._seconds / (self._seconds + GUESS_WORTH_S))
 
-    def update(self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float) -> None:
+    def update(
+        self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float
+    ) -> None:
         """change: the frame's rough intensities against its neutral face; empty if the model has none."""
         regions = self._regions
         fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
@@ -58,7 +60,10 @@ class NeutralLearner:
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s
-        kept = np.exp(seconds * np.interp(fall, CALMER, (0, -1 / FORGET_S)))
+        calmer = np.interp(fall, CALMER, (0, 1))
+        # Half replaced, an expression no longer shows as one. So what has begun is carried through, everywhere.
+        self._calmer_s = np.clip(self._calmer_s + np.where(calmer == 1, 3 * seconds, 0) - elapsed_s, 0, 5 * FORGET_S)
+        kept = np.exp(-seconds * np.maximum(calmer, self._calmer_s.max() > FORGET_S) / FORGET_S)
         self._seconds = np.minimum(self._seconds * kept + seconds, self._memory_s)
         share = seconds / np.maximum(self._seconds, 1e-9)
         self._state = regions.blend(self._state, seen.state, share)
