@@ -14,7 +14,7 @@ def of(aus=(), level=3, hidden=""):
     return expression(puppet(aus=dict.fromkeys(aus, level), hidden=covered)[1])
 
 
-@pytest.mark.parametrize("level", [1.5, 5])
+@pytest.mark.parametrize("level", [2, 5])
 @pytest.mark.parametrize(
     ("name", "variants"),
     [

@@ -25,7 +25,7 @@ SCORE_NAMES = tuple(f"expression_{name}" for name in EXPRESSIONS)  # as columns,
 STRAY = 0.04  # how likely an AU is in a prototype that does not list it
 NEUTRAL_ODDS = 2.0  # against any other one, before the AUs are known
 ABSENCE_WEIGHT = 0.6  # AUs are more often missed than imagined, and are missed together
-SHOWN = (0.3, 1.8)  # the intensities between which an AU goes from absent to present
+SHOWN = (0.5, 2.0)  # the intensities between which an AU goes from absent to present
 
 _UNITS = [unit for unit in ACTION_UNITS if any(unit.number in aus for aus in PROTOTYPES.values())]
 _CHANCES = np.array([[aus.get(unit.number, STRAY) for unit in _UNITS] for aus in PROTOTYPES.values()])
