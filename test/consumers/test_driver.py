@@ -425,3 +425,9 @@ def test_behind_sunglasses_a_nod_is_told_from_a_look_down_by_its_jerk():
     for scenes, counted in ((nod(hidden=(43,)), True), (nod(sinking_s=0.7, rising_s=0.7, hidden=(43,)), False)):
         state = Drive((3, SUNGLASSES), *scenes * 2, fps=15).states[-1]
         assert ("2 nods in 300 s" in state.reasons) == counted
+
+
+def test_lids_that_cannot_be_read_steadily_are_not_alert_and_do_not_end_a_sleep():
+    flicker = [(0.2, puppet(shut=0.4)), (0.2, puppet(shut=0.2))] * 10
+    assert Drive((3, OPEN), *flicker, fps=10).levels(4.5) == {"unknown"}
+    assert Drive((3, OPEN), *[(0.7, SHUT), (0.4, puppet(shut=0.4))] * 4, (1, OPEN), fps=10).kinds == ["sleep"]

@@ -14,6 +14,7 @@ RELEASE_S = 0.1  # a stray open frame does not cut a sleep in two
 FIRM, EDGE_S = 0.8, 0.4  # a long closure is timed at this share of the most that the lids read within this time
 MIN_SEEN_S = 10.0  # for a share or a rate to mean anything
 ROLL_RADIANS = math.radians(15)  # lids that dip while the eyes travel this far only follow them
+SWING, MAX_SWINGS, SWINGS_WITHIN_S = 0.12, 6, 4.0  # three blinks; a reading that swings more often is a guess
 SEEN_OPEN_S = 1.0  # before the eyes count as open, at first and after they were hidden or low for a while
 
 
@@ -34,7 +35,9 @@ class Closure(Episode):
         events = []
         if since is not None and not self.active and max(since, self.end) < tick.time - RELEASE_S - tick.half:
             shut, events = True, self.hold(max(since, self.end + 2 * SLACK_S), tick.time)
-        events += self.update(tick, None if math.isnan(closure) else shut)
+        # Lids that were shut for longer than a blink, and now read half open, may only be hard to read.
+        doubtful = not shut and closure >= self._settings.blink and self.duration > self._settings.max_blink_s
+        events += self.update(tick, None if math.isnan(closure) or doubtful else shut)
         if shut:
             self._latest.append((tick, closure))
             while self._latest[0][0].time < tick.time - EDGE_S - SLACK_S:
@@ -73,6 +76,8 @@ class EyeMonitor:
         self._dip_shut, self._look_before_dip = False, (0.0, 0.0)
         self._closed: list[tuple[float, float]] = []  # of a closure that may yet be a blink
         self._gap = LidGap()
+        self._swings: deque[float] = deque(maxlen=MAX_SWINGS + 1)  # when the closure last turned round
+        self._extreme, self._rising = 0.0, False
         self._now = self._seen_at = self._open_s = self._not_open_s = 0.0
 
     def update(self, tick: Tick, driver: Occupant | None, *, may_sleep_unseen: bool) -> list[Event]:
@@ -106,6 +111,12 @@ class EyeMonitor:
     def _measure(self, tick: Tick, closure: float, driver: Occupant) -> None:
         self._seen_at, deep = tick.time, closure >= self._settings.perclos_from - SLACK_S
         self._gap.update(2 * tick.half, driver.track, is_open=closure < self._settings.blink / 2, is_shut=deep)
+        retreat = self._extreme - closure if self._rising else closure - self._extreme
+        if retreat >= SWING:
+            self._swings.append(tick.time)
+            self._rising = not self._rising
+        if not 0 <= retreat < SWING:
+            self._extreme = closure
         self.records["seen"].add(tick.time - min(tick.interval, 2 * MAX_HALF_FRAME_S), tick.time)
         if not self.shut.active:
             self._closed.clear()
@@ -132,7 +143,8 @@ class EyeMonitor:
     @property
     def seen_open(self) -> bool:
         """Whether the eyes have been clearly open of late, blinks aside."""
-        return self._open_s >= SEEN_OPEN_S - SLACK_S
+        unsteady = len(self._swings) > MAX_SWINGS and self._now - self._swings[0] < SWINGS_WITHIN_S
+        return self._open_s >= SEEN_OPEN_S - SLACK_S and not unsteady
 
     @property
     def hidden_for_long(self) -> bool:
