@@ -102,7 +102,7 @@ def test_a_cluster_finishes_the_recording_of_a_worker_that_is_killed(command, tm
     assert done.status == 0
     rows, expected = index(tmp_path / "out"), command("run", DEMO, "-o", "-").out
     assert [(tmp_path / "out" / rows[bag]["csv"]).read_text() == expected for bag in bags] == [True, True]
-    assert len(list((tmp_path / "out").rglob("*.csv"))) == 3  # with the index; the dead worker's rows are gone
+    assert len(list((tmp_path / "out").rglob("*.csv"))) == 4  # with index and summary; the dead worker's rows are gone
 
 
 @pytest.fixture

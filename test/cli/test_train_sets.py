@@ -54,12 +54,27 @@ def test_a_few_people_on_top_of_the_default_help_and_nothing_is_forgotten(train,
     assert errors[1] < errors[0] / 2
     for au in (1, 4, 25, 43):
         np.testing.assert_allclose(*([face.intensity[au] for face in each] for each in (before, after)), atol=1e-3)
-    assert not np.array_equal(base.parts["activation"]["calibration"], model.parts["activation"]["calibration"])
 
 
-def test_presence_alone_changes_the_defaults_probabilities_and_not_its_intensities(train, people, tmp_path):
-    base, model = Model.load(), train(write_gemep(tmp_path / "fera", people[:3]), "--base", "default")
-    before, after = (faces(each, people[4]) for each in (base, model))
+def test_presence_alone_changes_probabilities_only_where_held_out_people_gain(command, people, tmp_path):
+    def trained_on(base):
+        done = command("train", data, "--base", base, "-o", "model.npz", "--jobs", 1)
+        (line,) = (line for line in done.out.splitlines() if line.startswith("AU12 "))
+        return line.split(), *(faces(each, people[4]) for each in (base, "model.npz"))
+
+    data, default = write_gemep(tmp_path / "fera", people[:3]), Model.load()
+    (_, measure, *_, verdict), before, after = trained_on("default")
+    assert (measure, verdict) == ("F1", "dropped")
+    assert [face.probability[12] for face in after] == [face.probability[12] for face in before]
+
+    # This base reads every face's AU12 as at least 0.7, and calls it active.
+    weights, bank = default.part("activation")["calibration"].copy(), default.part("intensity")
+    weights[0] += 4
+    raised = {"intensity": bank | {"limits": bank["limits"].clip(0.7)}}
+    eager = raised | {"activation": default.part("activation") | {"calibration": weights}}
+    Model(default.info, default.parts | eager).save(tmp_path / "eager.npz")
+    (*_, old, new, verdict), before, after = trained_on(tmp_path / "eager.npz")
+    assert verdict == "kept" and float(new) > float(old)
     assert [face.intensity[12] for face in after] == pytest.approx([face.intensity[12] for face in before], abs=1e-3)
     assert [face.probability[12] for face in after] != [face.probability[12] for face in before]
 

@@ -25,7 +25,8 @@ def test_the_nearest_triangle_wins_and_values_are_interpolated():
 def test_rest_has_no_label_and_a_weight_is_a_fifth_of_a_grade(avatars):
     assert not any(labels(avatars[0], Expression()).values())
     shown = labels(avatars[0], Expression({4: 0.4, 12: 0.6}, sides={12: (0.5, 1)}, seal=1))
-    assert {name: round(grade, 4) for name, grade in shown.items() if grade} == {"4": 2, "12": 3, "L12": 3, "R12": 1.5}
+    expected = {"4": 2, "L4": 2, "R4": 2, "12": 3, "L12": 3, "R12": 1.5}
+    assert {name: round(grade, 4) for name, grade in shown.items() if grade} == expected
 
 
 @pytest.mark.parametrize("others", [{}, {5: 1}, {6: 1, 7: 0.5}])

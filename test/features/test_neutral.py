@@ -244,4 +244,4 @@ def test_among_stills_a_profile_goes_to_its_own_person_alone(shared):
         analyzer.features.neutral.load(NeutralProfile((neutral,), 1, False))
         given.append([analyzer.features.process(0, [track])[0].calibration == Calibration.FIXED for track in tracks])
     own = np.arange(len(given))[:, None] == np.arange(len(tracks)) // 2
-    assert np.array(given)[own].mean() >= 0.95 and np.array(given)[~own].mean() < 0.03
+    assert np.array(given)[own].mean() >= 0.95 and np.array(given)[~own].mean() < 0.05

@@ -16,6 +16,7 @@ from facs_au.results import CROP_SIZE
 
 MARGIN = 1.5  # the mesh learned from boxes this much larger than the face
 MAX_PASSES = 3
+NEW_FACE_SHARE = 0.92  # of the size that its mesh asks for
 NO_FACE_LOGIT = -4.6  # a probability of 1%
 OWN_AXES_FROM = 0.5  # radians of roll
 SNAP_PIXELS = 0.25  # of the network's input
@@ -54,12 +55,15 @@ class MeshFitter:
 
     def place(self, frame: Frame, box: Box, *, rough: bool = False) -> TrunkFit:
         """The mesh leans towards its box, so it is fitted again while the box is `rough` or the face has left it."""
+        # A new face has no next frame in which to settle, so its box must fit closely now.
+        least_share = NEW_FACE_SHARE if rough else 0
         for _ in range(MAX_PASSES):
             source = _snapped(box)
             rgb = cut_out(frame, source, INPUT_SIZE)
             mesh = self._network.rough(rgb)
             placement = TrunkFit(mesh, rgb, source, box_around(_to_image(mesh.points, source)))
-            if (placement.is_settled and not rough) or mesh.logit < NO_FACE_LOGIT:
+            fits = placement.is_settled and source.size >= least_share * placement.box.size
+            if (fits and not rough) or mesh.logit < NO_FACE_LOGIT:
                 break
             box, rough = placement.box, False
         return placement

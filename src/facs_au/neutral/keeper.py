@@ -135,6 +135,8 @@ class NeutralKeeper:
 
     def checked(self, profile: NeutralProfile) -> NeutralProfile:
         """Refuses a new profile that shows a plain expression, which would read as nothing from then on."""
+        if not self._info.encoder.regions:  # the shape alone cannot tell an expression from a stranger's build
+            return profile
         activity = np.median([self._observe(sample).activity for sample in profile.samples], axis=0)
         for name, grade, limit in zip(self._info.encoder.channels, activity, self._regions.rest_limits, strict=True):
             if name in PLAIN_EXPRESSIONS and grade >= max(PLAIN_EXPRESSIONS[name][0], 2 * limit):

@@ -18,7 +18,7 @@ from facs_au.results import Landmarks
 Compare = Callable[[np.ndarray, np.ndarray], np.ndarray]  # rough intensities of one appearance against another
 # Each pair is where a weight begins to change, and where it has.
 ACTIVITY = (0.8, 1.2)  # in units of the model's limit for a resting face
-RISE = (0.3, 0.6)  # grades
+RISE = (0.35, 0.7)  # grades
 CALMER = (0.15, 0.4)  # by this much, in units of that limit
 FORGET_S = 0.3  # how fast a calmer face replaces the neutral one
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
