@@ -16,6 +16,10 @@ foreach(name ${messages})
   list(APPEND interfaces ${rewritten}:msg/${name})
 endforeach()
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+# CMake refuses to export NumPy's headers from a virtual environment inside the sources, and no user of ours needs them.
+if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
+  set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
+endif()
 
 use_python(${Python3_EXECUTABLE})
 if(AMENT_CMAKE_SYMLINK_INSTALL)

@@ -8,6 +8,7 @@
   <include file="$(dirname)/pipeline.launch" pass_all_args="true">
     <arg name="last_topic" value="face_blendshapes"/>
   </include>
+  <env name="FACS_AU_LAUNCH" value="$(anon launch)"/>  <!-- as in pipeline.launch, whose own ends with the include -->
 
   <remap from="joint_states" to="$(arg joints)"/>
   <node pkg="facs_au" type="robot_face" name="robot_face" output="screen" respawn="true"/>

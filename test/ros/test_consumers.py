@@ -157,7 +157,8 @@ def test_the_monitor_takes_the_vehicles_speed_and_its_record_survives_a_respawn(
         states.clear()
         pipeline.wait(lambda: states, "the monitor's successor")
         drive_until(lambda: states[-1].face_id >= 0, "the driver")
-        assert next(state.valid_share for state in states if state.face_id >= 0) >= recorded
+        # The pause counts as unseen. Without the record, all the time so far would be.
+        assert next(state.valid_share for state in states if state.face_id >= 0) > 0.3 * recorded
 
 
 def test_the_robot_face_gives_pythons_numbers_with_a_map_of_ones_own(

@@ -41,7 +41,7 @@ def sent(moment, stream):
 def test_every_field_of_a_result_crosses_the_wire_unchanged(moment, stream):
     for before, face in zip(moment[stream], sent(moment, stream).faces, strict=True):
         after = stream.unpack(face)
-        for field in fields(before):
+        for field in (each for each in fields(before) if each.name != "movements"):  # they have a topic of their own
             np.testing.assert_array_equal(
                 getattr(after, field.name), getattr(before, field.name), field.name, strict=True
             )
