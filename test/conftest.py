@@ -1,9 +1,11 @@
+import os
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # or scikit-learn skips one of its checks of our estimator
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

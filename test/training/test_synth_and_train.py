@@ -123,11 +123,11 @@ def test_the_exported_graphs_give_what_the_network_gives_in_training(network, sa
 
 @pytest.mark.parametrize("model", ["default", Path(__file__).parents[1] / "released" / "model-2.npz"])
 def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, tmp_path):
-    first = fitted(samples, 2, model, tmp_path / "checkpoint.npz")
+    first = fitted(samples, 3, model, tmp_path / "checkpoint.npz")
     assert lips_part_correlation(first, samples) > 0.8
     stored = layers_in(Model.load(model).part("features")["encoder"])["crop.0"]
     np.testing.assert_allclose(first.crop[0].stored().weight, stored.weight, atol=1e-4)
-    again = fitted(replace(samples, labels=samples.labels / 2), 2, model, tmp_path / "checkpoint.npz")
+    again = fitted(replace(samples, labels=samples.labels / 2), 3, model, tmp_path / "checkpoint.npz")
     assert all((again.state_dict()[name] == value).all() for name, value in first.state_dict().items())
 
 
