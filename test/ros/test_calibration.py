@@ -41,6 +41,9 @@ def kill_and_play_on(node, driver, pipeline, shot):
         pipeline, shot, lambda: stamp(pipeline.activation[-1]) > killed_at, f"output after the death of {node}"
     )
     pipeline.wait_for(driver)
+    # DDS can show a listener connected before the new node has found it.
+    listeners, back_at = (pipeline.landmarks, pipeline.intensity, pipeline.activation), driver.clock
+    driver.play_until(pipeline, shot, lambda: all(stamp(each[-1]) > back_at for each in listeners), "every topic")
     return face_now(driver, pipeline, shot)
 
 

@@ -57,7 +57,7 @@ class Player:
 
     def __iter__(self) -> Iterator[Moment]:
         self._wait_for_pipeline()
-        time.sleep(GRACE_S)
+        time.sleep(GRACE_S + self._node.RESEND_S)  # a subscriber's announcement may have to be sent again too
         try:
             for frame in self._paced():
                 header = _header(frame)
@@ -107,4 +107,4 @@ class Player:
 
     def _drain(self) -> None:
         self._node.wait_until(lambda: not self._on_the_way, DRAIN_S)
-        time.sleep(GRACE_S)
+        time.sleep(GRACE_S + self._node.RESEND_S)  # a subscriber's announcement may have to be sent again too
