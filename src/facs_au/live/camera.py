@@ -44,7 +44,7 @@ class CameraInput:
         self._sync = Synchronizer(depth=bool(topics.depth), info=bool(topics.camera_info))
         self._inbox: Inbox[Matched] = Inbox()
         self._image_came = self._without_images = time.monotonic()
-        self._info_came = -math.inf
+        self._info_came, self._discovered = -math.inf, time.monotonic() + node.RESEND_S  # when all topics are known
         self._sequence: int | None = None
         self._missed = self._skipped = 0
         self._gaps: deque[bool] = deque(maxlen=GAPS_AMONG)
@@ -135,7 +135,7 @@ class CameraInput:
         published = self._node.topics()
         for feed in searching:
             feed.search(published)
-        if REPLAYED:
+        if REPLAYED or time.monotonic() < self._discovered:
             return
         if rgb.searching:
             self._without_images = time.monotonic()
