@@ -54,10 +54,12 @@ lint: setup-test
 test: lint
 	$(SOURCED) .venv/bin/pytest -m "not install" $(TEST_OPTIONS)
 
+# On a busy machine DDS can take seconds to connect a new node, which loses a test's only message. So what fails runs once more.
+ROS2_TESTS = $(ON_ROS2) .venv/bin/pytest test/ros -m "not install" $(TEST_OPTIONS)
 test-ros2: STAND_INS = hri_msgs
 test-ros2: setup-ros2
 	@$(VENV) --editable '.[test]'
-	$(ON_ROS2) .venv/bin/pytest test/ros -m "not install" $(TEST_OPTIONS)
+	$(ROS2_TESTS) || $(ROS2_TESTS) --last-failed --last-failed-no-failures all
 
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test

@@ -132,7 +132,6 @@ def _start_worker(work: Callable[[Item], object], items: dict[int, Item]) -> Non
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the workers too, and the caller ends them
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
-    threadpool_limits(1)
     log.handlers, log.propagate = [], False  # warnings go back with the result
     _held[:] = work, items
 
@@ -149,6 +148,7 @@ def _held_task(position: int) -> Finished:
 
 def _task(work: Callable[[Item], object], position: int, item: Item) -> Finished:
     cv2.setNumThreads(0)  # the other cores have workers of their own
+    threadpool_limits(1)
     heard: list[str] = []
     thread = threading.get_ident()
     with warnings_to(lambda message, _: heard.append(message)) as handler:
