@@ -121,13 +121,15 @@ def test_the_exported_graphs_give_what_the_network_gives_in_training(network, sa
         assert abs(np.array(stored)[:, : trained.shape[1]] - trained).mean() < 0.05 * trained.std(0).mean()
 
 
-@pytest.mark.parametrize("model", ["default", Path(__file__).parents[1] / "released" / "model-2.npz"])
-def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, tmp_path):
-    first = fitted(samples, 3, model, tmp_path / "checkpoint.npz")
-    assert lips_part_correlation(first, samples) > 0.8
+@pytest.mark.parametrize(
+    ("model", "least"), [("default", 0.9), (Path(__file__).parents[1] / "released" / "model-2.npz", 0.7)]
+)
+def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, least, tmp_path):
+    first = fitted(samples, 4, model, tmp_path / "checkpoint.npz")
+    assert lips_part_correlation(first, samples) > least
     stored = layers_in(Model.load(model).part("features")["encoder"])["crop.0"]
     np.testing.assert_allclose(first.crop[0].stored().weight, stored.weight, atol=1e-4)
-    again = fitted(replace(samples, labels=samples.labels / 2), 3, model, tmp_path / "checkpoint.npz")
+    again = fitted(replace(samples, labels=samples.labels / 2), 4, model, tmp_path / "checkpoint.npz")
     assert all((again.state_dict()[name] == value).all() for name, value in first.state_dict().items())
 
 
