@@ -71,7 +71,7 @@ bench: setup-test setup-ros2
 
 DATA ?= ../shared/data
 WORK ?= build/model
-START ?= test/released/model-3.npz
+START ?= test/released/model-4.npz
 
 model: setup
 	@$(VENV) --editable '.[appearance]'

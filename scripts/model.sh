@@ -10,7 +10,7 @@ credit="rendered from the Face Research Lab London Set (DeBruine and Jones 2017,
 credit+=" and FairFace (Kärkkäinen and Joo 2021, CC BY 4.0),"
 credit+=" with ICT-FaceKit (USC Institute for Creative Technologies, MIT) and MakeHuman (CC0)"
 
-"$facs_au" synth --rigs "$data/rigs" --portraits "$data/real/portraits/train" --seed 3 --credit "$credit" \
-    --textures "$data/real/wild/train" "$data/real/wild/train.csv" -o "$work/renders" --people 2600 --frames 22
-"$facs_au" train "$work/renders" "$data/real" ${start:+--start "$start" --epochs 9} --cache "$work/cache" --seed 0 \
+"$facs_au" synth --rigs "$data/rigs" --portraits "$data/real/portraits/train" --seed 4 --credit "$credit" \
+    --textures "$data/real/wild/train" "$data/real/wild/train.csv" -o "$work/renders" --people 2200 --frames 22
+"$facs_au" train "$work/renders" "$data/real" ${start:+--start "$start" --epochs 18} --cache "$work/cache" --seed 0 \
     -o "$models/default.npz"

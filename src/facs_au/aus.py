@@ -1,5 +1,6 @@
 """The one table of action units. Every per-AU array follows its order."""
 
+import re
 from typing import NamedTuple
 
 REGIONS = ("brows", "eyes", "mouth")
@@ -55,6 +56,11 @@ MAX_INTENSITY = 5.0
 # A blink is a short eye closure, which only time tells.
 STILL_AUS = tuple(au for au in AUS if au != BLINK)
 CHANNELS = (*map(str, STILL_AUS), *(f"{side}{au}" for au in SIDED_AUS for side in "LR"), *MOVEMENTS)
+_OTHER_SIDE = {"L": "R", "R": "L", "left": "right", "right": "left"}
+# Per channel, the one that it becomes in a mirror.
+MIRRORED = [CHANNELS.index(re.sub("L|R|left|right", lambda side: _OTHER_SIDE[side[0]], name)) for name in CHANNELS]
+RIGHT = [index for index, name in enumerate(CHANNELS) if name[0] == "R" or name.endswith("right")]
+LEFT = [MIRRORED[index] for index in RIGHT]
 _REGION_OF_AU = {unit.number: unit.region for unit in ACTION_UNITS}
 
 

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     refuse_overwriting(args.output, args.data)
     refuse_other_archive(args.output, "model")
     start = Model.load(args.start) if args.start else None
-    if start and "face" not in start.info.encoder.inputs:
+    if start and "descriptor" not in start.info.encoder.inputs:
         raise InputError(f"--start: the model {args.start} has no appearance network")
     base, recordings = Model.load(args.base) if args.base else None, load_sets(args.data)
     cache = args.cache or args.output.with_suffix(".cache")

@@ -2,7 +2,7 @@
 
 Inputs, of which the manifest names those that the graph takes:
     face        (1, 112, 112, 1) the crop's `crop_view`, standardised
-    eyes        (2, 32, 32, 1) cut from `face`: the right eye, and the left one mirrored
+    a patch     (2, size, size, 1) cut from `face`: on the person's right, and mirrored on the left
     descriptor  (1, n) `Landmarks.descriptor`
     shape       (1, 204) the 68 points in the head's frame
 Outputs, of which only the first is required:
@@ -13,6 +13,8 @@ Outputs, of which only the first is required:
     signatures          rows that are each alike for one person
 """
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -22,12 +24,10 @@ from facs_au.common.head import head_shape, turn_of
 from facs_au.common.logits import sigmoid
 from facs_au.common.runtime import Network
 from facs_au.errors import ModelError
-from facs_au.model.manifest import EncoderInfo, Part
+from facs_au.model.manifest import EncoderInfo, Part, Patch
 from facs_au.neutral.observation import FaceState, Observation
 from facs_au.results import Landmarks
 
-EYE_SIZE = 32
-EYE_CORNERS = np.array([[36, 39], [42, 45]])
 METERED = slice(VIEW_SIZE // 4, -VIEW_SIZE // 8), slice(VIEW_SIZE // 4, -VIEW_SIZE // 4)  # face, not background
 MIN_CONTRAST = 4.0  # grey levels
 FULL_CONFIDENCE_DEGREES, LEAST_CONFIDENCE_DEGREES, LEAST_CONFIDENCE = 30, 60, 0.05  # of turn from the line of sight
@@ -40,6 +40,7 @@ class Encoder:
     def __init__(self, info: EncoderInfo, part: Part) -> None:
         self._info, self._view = info, CropView(*info.crop_view)
         self._network = Network(part["encoder"].tobytes())
+        self._anchors = anchor_weights(info.patches.values())
         self._displacement = part["displacement"].astype(float).reshape(len(info.channels), 68 * 3)
 
     def __call__(self, face: Landmarks) -> Observation:
@@ -66,16 +67,26 @@ class Encoder:
         mean, deviation = (value.item() for value in cv2.meanStdDev(view[METERED]))
         pixels = (view.astype(np.float32) - mean) * (1 / (deviation + MIN_CONTRAST))
         inputs = {"face": pixels[None, :, :, None], "descriptor": face.descriptor[None]}
-        if "eyes" in self._info.inputs:
-            centres = eye_centres(face.pixels, face.crop_from_image, len(face.crop), self._view)
-            corners = np.rint(centres - (EYE_SIZE - 1) / 2).clip(0, VIEW_SIZE - EYE_SIZE).astype(int).tolist()
-            right, left = (pixels[y : y + EYE_SIZE, x : x + EYE_SIZE] for x, y in corners)
-            inputs["eyes"] = np.array([right, left[:, ::-1]])[..., None]
+        anchors = to_view(self._anchors @ face.pixels, face.crop_from_image, len(face.crop), self._view).tolist()
+        for (name, patch), (right, left) in zip(self._info.patches.items(), anchors, strict=True):
+            halves = pixels[_window(patch, *right, 1)], pixels[_window(patch, *left, -1)][:, ::-1]
+            inputs[name] = np.array(halves)[..., None]
         return inputs
 
 
-def eye_centres(pixels: np.ndarray, crop_from_image: np.ndarray, crop_size: int, view: CropView) -> np.ndarray:
-    """(..., 2, 2) x and y of the right and the left eye in the view, from (..., 68, 2) image pixels."""
-    middles = pixels[..., EYE_CORNERS, :].sum(-2) / 2
-    in_crop = middles @ crop_from_image[..., :2].swapaxes(-1, -2) + crop_from_image[..., None, :, 2]
+def _window(patch: Patch, x: float, y: float, inwards: int) -> tuple[slice, slice]:
+    centre, most = (y + patch.offset[1], x + inwards * patch.offset[0]), VIEW_SIZE - patch.size
+    top, left = (min(max(round(each - (patch.size - 1) / 2), 0), most) for each in centre)
+    return slice(top, top + patch.size), slice(left, left + patch.size)
+
+
+def anchor_weights(patches: Iterable[Patch]) -> np.ndarray:
+    """(patches, 2, 68): times the points, it gives the means that place each patch on the right and on the left."""
+    sides = [side for patch in patches for side in (patch.right, patch.left)]
+    return np.array([np.bincount(side, minlength=68) / len(side) for side in sides], np.float32).reshape(-1, 2, 68)
+
+
+def to_view(pixels: np.ndarray, crop_from_image: np.ndarray, crop_size: int, view: CropView) -> np.ndarray:
+    """(..., n, 2) image pixels as the view's."""
+    in_crop = pixels @ crop_from_image[..., :2].swapaxes(-1, -2) + crop_from_image[..., None, :, 2]
     return (in_crop / crop_size - (view.left, view.top)) * (VIEW_SIZE / view.side)

@@ -11,7 +11,7 @@ from facs_au.model.manifest import OPENFACE, OWN_LANDMARKS, ModelInfo, Part
 from facs_au.model.migrations import migrated_model
 
 __all__ = ["BUNDLED", "OPENFACE", "OWN_LANDMARKS", "Model", "ModelInfo", "Part", "model_path"]
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 BUNDLED = Path(__file__).parents[1] / "models"
 BUNDLED_NAMES = ("default", "geometry", OPENFACE)
 
@@ -38,8 +38,7 @@ class Model:
             parts.setdefault(stage, {})[name] = array
         try:
             info = msgspec.convert(header, ModelInfo, str_keys=True)
-            if header["version"] < FORMAT_VERSION:
-                info, parts = migrated_model(info, parts)
+            info, parts = migrated_model(header["version"], info, parts)
         except (IndexError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"the model {path} is damaged: {error}") from error
         return cls(info, parts)

@@ -13,7 +13,7 @@ from facs_au.common.runtime import pack
 
 
 class LayerWeights(NamedTuple):
-    """One layer. With a `scale` per output the weight is in 8 bits, which runs three times as fast."""
+    """One layer. With a `scale` per output the weight is in 8 bits, and is read from memory sooner."""
 
     weight: np.ndarray  # (out, in), or (out, height, width, in) for an unpadded convolution
     bias: np.ndarray
@@ -21,7 +21,7 @@ class LayerWeights(NamedTuple):
     stride: int = 0
 
     def quantised(self) -> "LayerWeights":
-        if self.weight.shape[-1] == 1:  # on one grey channel, 8 bits are no faster
+        if self.stride:  # in 8 bits, a convolution is slower on processors without an 8-bit dot product
             return self
         scale = abs(self.weight).reshape(len(self.weight), -1).max(1) / 127 + 1e-12
         return self._replace(weight=np.rint(self.weight.T / scale).T.astype(np.int8), scale=scale)
@@ -38,14 +38,23 @@ class Symbol:
     index: int
     shape: tuple[int, ...]
 
-    def __add__(self, other: "Symbol | np.ndarray") -> "Symbol":
-        return self.combine("ADD", other)
+    def __add__(self, other: "Operand") -> "Symbol":
+        return self._combined("ADD", other)
 
-    def __sub__(self, other: "Symbol | np.ndarray") -> "Symbol":
-        return self.combine("SUB", other)
+    def __sub__(self, other: "Operand") -> "Symbol":
+        return self._combined("SUB", other)
 
-    def __mul__(self, other: "Symbol | np.ndarray") -> "Symbol":
-        return self.combine("MUL", other)
+    def __mul__(self, other: "Operand") -> "Symbol":
+        return self._combined("MUL", other)
+
+    def __truediv__(self, other: "Operand") -> "Symbol":
+        return self._combined("DIV", other)
+
+    def minimum(self, other: "Operand") -> "Symbol":
+        return self._combined("MINIMUM", other)
+
+    def maximum(self, other: "Operand") -> "Symbol":
+        return self._combined("MAXIMUM", other)
 
     def __getitem__(self, columns: slice) -> "Symbol":
         start, stop, _ = columns.indices(self.shape[1])
@@ -53,10 +62,19 @@ class Symbol:
         begin, size = (self.graph.constant(np.array(each, "<i4")) for each in ((0, start), shape))
         return self.graph.operator("SLICE", [self, begin, size], shape)
 
-    def combine(self, kind: str, other: "Symbol | np.ndarray") -> "Symbol":
+    def _combined(self, kind: str, other: "Operand") -> "Symbol":
         """Value by value. kind: the name of LiteRT's operator."""
-        other = other if isinstance(other, Symbol) else self.graph.constant(other.astype("<f4"))
-        return self.graph.operator(kind, [self, other], self.shape)
+        other = other if isinstance(other, Symbol) else self.graph.constant(np.array(other, "<f4", ndmin=1))
+        return self.graph.operator(kind, [self, other], np.broadcast_shapes(self.shape, other.shape))
+
+    def mean(self) -> "Symbol":
+        """Of each row."""
+        options, axis = schema.ReducerOptionsT(), self.graph.constant(np.array([1], "<i4"))
+        options.keepDims = True
+        return self.graph.operator("MEAN", [self, axis], (self.shape[0], 1), options)
+
+    def sqrt(self) -> "Symbol":
+        return self.graph.operator("SQRT", [self], self.shape)
 
     def relu(self) -> "Symbol":
         return self.graph.operator("RELU", [self], self.shape)
@@ -75,6 +93,9 @@ class Symbol:
             shape[1:1] = [(self.shape[1] - weight.shape[1]) // stride + 1] * 2
         options.fusedActivationFunction = schema.ActivationFunctionType.RELU if relu else 0
         return self.graph.operator(kind, [self, stored, self.graph.constant(bias.astype("<f4"))], tuple(shape), options)
+
+
+Operand = Symbol | np.ndarray | float
 
 
 def joined(*symbols: Symbol) -> Symbol:
@@ -117,7 +138,7 @@ class Graph:
         code.builtinCode = code.deprecatedBuiltinCode = getattr(schema.BuiltinOperator, kind)
         operator.opcodeIndex = len(self._model.operatorCodes)
         operator.inputs, operator.outputs = [symbol.index for symbol in inputs], [output.index]
-        if kind in ("ADD", "SUB", "MUL"):
+        if kind in ("ADD", "SUB", "MUL", "DIV"):
             options = getattr(schema, f"{kind.title()}OptionsT")()
         if options:
             operator.builtinOptions = options

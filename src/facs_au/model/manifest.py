@@ -7,6 +7,15 @@ OWN_LANDMARKS, OPENFACE = "mediapipe", "openface"  # the second also names the b
 Part = dict[str, np.ndarray]  # one stage's arrays
 
 
+class Patch(msgspec.Struct, frozen=True):
+    """A square of each half of the face, in pixels of the encoder's view."""
+
+    right: tuple[int, ...]  # of the 68 points; their mean places the square on the person's right
+    left: tuple[int, ...]
+    size: int
+    offset: tuple[int, int] = (0, 0)  # of its centre from that mean: inwards and down
+
+
 class EncoderInfo(msgspec.Struct, frozen=True):
     """The graph that reads one frame. `features/encoder.py` defines the names of its inputs and outputs."""
 
@@ -18,6 +27,7 @@ class EncoderInfo(msgspec.Struct, frozen=True):
     rest_limits: tuple[float, ...] = ()  # per channel, the activity that a resting face stays under
     hidden_below: float | tuple[float, ...] = 0.1  # all regions or each: the least probability of being in view
     same_person: tuple[float, float] = (0.82, 0.5)  # the least cosine of one person's signatures: calm, and not
+    patches: dict[str, Patch] = {}  # the inputs that are cut from its `face`
 
 
 class ModelInfo(msgspec.Struct, frozen=True):

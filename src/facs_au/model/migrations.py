@@ -1,10 +1,10 @@
-"""Bring models and tracked faces of formats 1 to 3 up to date. The numbers here are theirs, and never change."""
+"""Bring models and tracked faces of earlier formats up to date. The numbers here are theirs, and never change."""
 
 import numpy as np
 from msgspec.structs import replace
 
 from facs_au.model.graph import Graph, LayerWeights, Symbol, joined
-from facs_au.model.manifest import OPENFACE, EncoderInfo, ModelInfo, Part
+from facs_au.model.manifest import OPENFACE, EncoderInfo, ModelInfo, Part, Patch
 
 _AUS = (1, 2, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 25, 26, 27, 28, 43)
 _CHANNELS = (*map(str, _AUS), *(f"{side}{au}" for au in (2, 12, 14, 43) for side in "LR"))
@@ -25,7 +25,15 @@ def whole_descriptor(descriptor: np.ndarray, flags: int = 0) -> np.ndarray:
     return np.pad(descriptor, (0, whole - len(descriptor))) if len(descriptor) < whole else descriptor
 
 
-def migrated_model(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, dict[str, Part]]:
+def migrated_model(version: int, info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, dict[str, Part]]:
+    if version < 4:
+        return _with_graphs(info, parts)
+    if version == 4 and "eyes" in info.encoder.inputs:  # its one patch went without saying
+        info = replace(info, encoder=replace(info.encoder, patches={"eyes": Patch((36, 39), (42, 45), 32)}))
+    return info, parts
+
+
+def _with_graphs(info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, dict[str, Part]]:
     encoder, features = _geometry(parts["features"]) if "activity" in parts["features"] else _network(parts["features"])
     features["displacement"] = parts["features"]["displacement"]
 
@@ -83,7 +91,7 @@ def _network(part: Part) -> tuple[EncoderInfo, Part]:
     if "sides" in part:  # formats 1 and 2 took the difference between the sides from the mesh
         left, right = np.eye(32)[24::2], np.eye(32)[25::2]
         most = activity.layer(LayerWeights(left + right, np.zeros(4)))
-        lean = mesh.layer(_affine(part["sides"])).combine("MINIMUM", most).combine("MAXIMUM", most * -np.ones(4))
+        lean = mesh.layer(_affine(part["sides"])).minimum(most).maximum(most * -1)
         evidence += lean.layer(LayerWeights((left - right).T / 2, np.zeros(32)))
     signatures = signature.reshape(1, 32)
     if "build" in part and part["build"].size:

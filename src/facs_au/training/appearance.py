@@ -9,19 +9,24 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from facs_au.aus import CHANNELS, REGIONS, au_of, region_of
 from facs_au.common.files import read_archive, write_archive
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, INNER_SIZE, SEEN
-from facs_au.training.augment import Augmenter, Batch
+from facs_au.model import Model, Part
+from facs_au.training.augment import Augmenter
 from facs_au.training.layers import Layer, Muon
-from facs_au.training.network import DESCRIPTOR_WIDTH, FACE_WIDTH, TOWER_WIDTHS, AppearanceNetwork, Encoded
+from facs_au.training.network import HALF_WIDTH, PATCH_WIDTH, PATCHES, TOWERS_WIDTH, AppearanceNetwork
 from facs_au.training.objective import FRAMES_PER_FACE, SOURCE_SHARES, Sampler, Targets, channel_weights, loss_of
 from facs_au.training.samples import Samples
+from facs_au.training.teacher import LASTS, Teacher, can_teach
 
 WARM_UP, COOL_DOWN = 0.02, 0.75  # shares of the steps
 REFINING_STEPS = 0.3  # for each step of the whole network
 REFINING_SHARES = (0.76, 0.14, 0.1)  # as `SOURCE_SHARES`
 CHUNK = 22  # frames in a row that are augmented alike
 CHECKPOINT_STEPS, CHECKPOINT_KIND = 50, "training checkpoint"
+_MOUTH = REGIONS.index("mouth")
+_IN_BOTH_PATCHES = [index for index, name in enumerate(CHANNELS) if au_of(name) in (6, 9)]
 
 
 @dataclass(frozen=True)
@@ -30,27 +35,29 @@ class Plan:
     faces_per_batch: int = 32
     learning_rate: float = 1.6e-3
     weight_decay: float = 0.1
-    # Each tower is sometimes blinded, so that neither leans on what only the other sees.
-    blind_crop: float = 0.06
-    blind_descriptor: float = 0.35
+    # The share of the faces that go without their descriptor, so that the patches do not lean on it.
+    blind_descriptor: float = 0.42
     descriptor_dropout: float = 0.25
     dropout: float = 0.15
     kept_pace: float = 0.5  # the share of the learning rate for layers that go on from another network's
-    kept_layers: int = 2  # of a network to go on from. They see only edges, and take a third of the time to train
+    kept_layers: int = 1  # of a network to go on from. They see only edges, and are slow to train
 
 
 class Trainer:
-    """rows: (N,) which samples to learn from. start: the encoder graph of a network to go on from."""
+    """rows: (N,) which samples to learn from. start: the features of a model to go on from."""
 
-    def __init__(self, samples: Samples, rows: np.ndarray, plan: Plan, start: np.ndarray | None) -> None:
+    def __init__(self, samples: Samples, rows: np.ndarray, plan: Plan, start: Part | None) -> None:
         self.device = device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network = AppearanceNetwork(_scaling(samples.descriptor), start).to(device)
+        self.teacher: Teacher | None = None
         self._plan, self._augmenter, self._sampler = plan, Augmenter(device), Sampler(samples, rows)
-        self._arrays = samples.crop, samples.eye_centres, samples.descriptor, samples.grade_ranges, samples.in_view
+        anchors = samples.anchors(PATCHES.values())
+        self._arrays = samples.crop, anchors, samples.descriptor, samples.grade_ranges, samples.in_view
         self._weights = torch.tensor(channel_weights(self._arrays[3].mean(-1)), device=device)
-        for layer in list(network.crop)[: plan.kept_layers * (start is not None)]:
-            layer.requires_grad_(False).eval()
-        small = network.readout, network.visibility
+        for layer in (*network.upper[: plan.kept_layers], *network.lower[: plan.kept_layers]):  # type: ignore[misc]
+            if layer.just_loaded:
+                layer.requires_grad_(False).eval()
+        small = network.readout, network.half_readout, network.visibility
         layers = [each for each in network.modules() if isinstance(each, Layer) and each not in small]
         others = [each for each in network.parameters() if all(each is not layer.weight for layer in layers)]
         # Each with its share of the learning rate.
@@ -64,54 +71,77 @@ class Trainer:
         plan, network, augmenter = self._plan, self.network, self._augmenter
         torch.manual_seed(int(rng.integers(1 << 31)))
         rows, paired = self._sampler(plan.faces_per_batch, rng, SOURCE_SHARES)
-        crops, centres, descriptors, *labels = self._tensors(rows, *self._arrays)
+        crops, anchors, descriptors, grades, in_view = self._tensors(rows, *self._arrays)
         descriptors, blind = augmenter.without_intrinsics(descriptors), round(plan.blind_descriptor * len(rows))
-        batch = augmenter.rearranged(Batch(*augmenter.photographed(crops, centres), *labels), blind)
-
         gain = network.gain * self._dropped(len(rows), SEEN.stop, plan.descriptor_dropout)
-        towers = network.towers(batch.faces, batch.eyes, (descriptors[..., SEEN] - network.mean) * gain)
-        sight = self._dropped(len(rows), sum(TOWER_WIDTHS), plan.dropout)
-        sight[:blind, :, FACE_WIDTH : FACE_WIDTH + DESCRIPTOR_WIDTH] = 0
-        sight[len(rows) - round(plan.blind_crop * len(rows)) :, :, :FACE_WIDTH] = 0
+        towers = network.towers(augmenter.photographed(crops, anchors), (descriptors[..., SEEN] - network.mean) * gain)
+        towers = _with_other_mouths(towers, grades, in_view, blind // 2)
+
+        sight = self._sight(len(rows))
+        sight[:blind, :, 2 * HALF_WIDTH :] = 0
         descriptors[:blind, :, DEPTH_PROFILE] = 0
-        targets = Targets(batch.grades, batch.in_view, torch.from_numpy(paired).to(self.device))
-        self._descend(network(towers * sight, descriptors[..., DEPTH_PROFILE]), targets, progress)
+        targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
+        encoded = network(towers * sight, augmenter.with_depth_errors(descriptors[..., DEPTH_PROFILE]))
+        loss, own = loss_of(network, encoded, targets, self._weights), slice(blind // 2, None)
+        if self.teacher:
+            loss = loss + self.teacher.loss(encoded.appearance[own], rows[own], progress)
+        self._descend(loss, progress)
 
     def refine_comparison(self, faces: list[np.ndarray], steps: int, rng: np.random.Generator) -> None:
         """Train what follows the features alone, on the towers' outputs for each face's rows, augmented once.
 
         That is twenty times as quick a frame, and leaves the answers without a neutral face as they are.
         """
-        network, (crops, centres, descriptors, *labels) = self.network.eval().requires_grad_(False), self._arrays
+        network, (crops, anchors, descriptors, *labels) = self.network.eval().requires_grad_(False), self._arrays
         torch.manual_seed(int(rng.integers(1 << 31)))
-        towers, ordered = torch.zeros(len(crops), sum(TOWER_WIDTHS), device=self.device), np.concatenate(faces)
+        towers, ordered = torch.zeros(len(crops), TOWERS_WIDTH, device=self.device), np.concatenate(faces)
         for rows in np.resize(ordered, (-(-len(ordered) // (8 * CHUNK)), 8, CHUNK)):
-            images = self._augmenter.photographed(*self._tensors(rows, crops, centres))
+            patches = self._augmenter.photographed(*self._tensors(rows, crops, anchors))
             given = self._augmenter.without_intrinsics(*self._tensors(rows, descriptors))[..., SEEN]
-            towers[rows] = network.towers(*images, (given - network.mean) * network.gain)
+            towers[rows] = network.towers(patches, (given - network.mean) * network.gain)
         for layer in (network.state, *network.compare):
             layer.weight.requires_grad_(True)  # type: ignore[union-attr]
         for step in tqdm(range(steps), "comparison", disable=None):
             rows, paired = self._sampler(3 * self._plan.faces_per_batch, rng, REFINING_SHARES)
             profiles, grades, in_view = self._tensors(rows, descriptors[:, DEPTH_PROFILE], *labels)
-            sight = self._dropped(len(rows), sum(TOWER_WIDTHS), self._plan.dropout)
+            sight = self._sight(len(rows))
             targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
-            self._descend(network(towers[rows] * sight, profiles.float()), targets, (step + 0.5) / steps)
+            encoded = network(towers[rows] * sight, self._augmenter.with_depth_errors(profiles))
+            self._descend(loss_of(network, encoded, targets, self._weights), (step + 0.5) / steps)
 
     def _tensors(self, rows: np.ndarray, *arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(array[rows]).to(self.device) for array in arrays]
 
-    def _descend(self, encoded: Encoded, targets: Targets, progress: float) -> None:
-        loss_of(self.network, encoded, targets, self._weights).backward()
+    def _descend(self, loss: Tensor, progress: float) -> None:
+        loss.backward()
         pace = self._plan.learning_rate * float(np.interp(progress, (0, WARM_UP, 1 - COOL_DOWN, 1), (0, 1, 1, 0)))
         for optimiser, factor in self._optimisers:
             optimiser.param_groups[0]["lr"] = factor * pace
             optimiser.step()
             optimiser.zero_grad()
 
+    def _sight(self, faces: int) -> Tensor:
+        """Dropout for the towers' outputs. It is the same in both halves, or it would look like a lopsided face."""
+        factors = self._dropped(faces, TOWERS_WIDTH - HALF_WIDTH, self._plan.dropout)
+        return torch.cat([factors[..., :HALF_WIDTH], factors], -1)
+
     def _dropped(self, faces: int, width: int, share: float) -> Tensor:
         """Dropout's factors. A face's frames share them, or they would drown the change between its frames."""
         return functional.dropout(torch.ones(faces, 1, width, device=self.device), share)
+
+
+def _with_other_mouths(towers: Tensor, grades: Tensor, in_view: Tensor, count: int) -> Tensor:
+    """Each of the first `count` faces gets the next one's lower face, so that no AU is guessed from the other half.
+
+    The labels are changed to match, in place. The descriptors no longer fit.
+    """
+    places = torch.arange(TOWERS_WIDTH, device=towers.device)
+    lower = (places < 2 * HALF_WIDTH) & (places % HALF_WIDTH >= PATCH_WIDTH)
+    of_mouth = [index for index, name in enumerate(CHANNELS) if region_of(name) == _MOUTH]
+    grades[:count, :, of_mouth] = grades[:count, :, of_mouth].roll(1, 0)
+    grades[:count, :, _IN_BOTH_PATCHES] = torch.nan
+    in_view[:count, :, _MOUTH] = in_view[:count, :, _MOUTH].roll(1, 0)
+    return torch.cat([torch.where(lower, towers[:count].roll(1, 0), towers[:count]), towers[count:]])
 
 
 def _scaling(descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -123,11 +153,11 @@ def _scaling(descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fit_appearance(
-    samples: Samples, rows: np.ndarray, plan: Plan, seed: int, start: np.ndarray | None, checkpoint: Path
+    samples: Samples, rows: np.ndarray, plan: Plan, seed: int, start: Model | None, checkpoint: Path
 ) -> AppearanceNetwork:
     """A stopped training goes on from the checkpoint, with the optimisers' momentum at zero."""
     torch.manual_seed(seed)
-    trainer, done = Trainer(samples, rows, plan, start), 0
+    trainer, done = Trainer(samples, rows, plan, start.part("features") if start else None), 0
     network = trainer.network
     steps = max(10, round(plan.epochs * rows.sum() / (plan.faces_per_batch * FRAMES_PER_FACE)))
     if checkpoint.is_file():
@@ -136,6 +166,8 @@ def fit_appearance(
         done = header["steps"]
         for layer in (each for each in network.modules() if isinstance(each, Layer)):
             layer.just_loaded = False
+    if start and can_teach(start) and done < LASTS * steps:
+        trainer.teacher = Teacher(start, samples, trainer.device)
     for step in tqdm(range(done, steps), "appearance", disable=None):
         trainer.step(np.random.default_rng([seed, step]), (step + 0.5) / steps)
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:

@@ -1,35 +1,21 @@
 """Make each batch new. Without this, the appearance network learns its frames by heart."""
 
-import re
-from typing import NamedTuple
-
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facs_au.aus import CHANNELS, REGIONS, au_of, region_of
 from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
-from facs_au.features.encoder import EYE_SIZE, METERED, MIN_CONTRAST
+from facs_au.features.encoder import METERED, MIN_CONTRAST
 from facs_au.landmarks.descriptor import MESH
 from facs_au.training.lenses import NEARNESS_ERRORS, lens_errors
+from facs_au.training.network import PATCH_SIZE, PATCHES
 
 UNLIKE = (0.2, 1.2)  # radians: at 0 a face's frames would all be changed alike, at a right angle each on its own
 # Of the faces: the picture ends at about the chin, and its edge is smeared outwards. Most everyday photographs are so,
 # and it must not tell them from the other faces.
 CROPPED_SHARE, NEAREST_EDGES = 0.35, (0.58, 0.48, 0.58, 0.68)  # left, top, right and bottom, in half crops
-_OTHER_SIDE = {"L": "R", "R": "L", "left": "right", "right": "left"}
-_MIRRORED = [CHANNELS.index(re.sub("L|R|left|right", lambda side: _OTHER_SIDE[side[0]], name)) for name in CHANNELS]
-_MOUTH = REGIONS.index("mouth")
-_ACROSS_THE_SEAM = [index for index, name in enumerate(CHANNELS) if au_of(name) in (6, 9)]
-
-
-class Batch(NamedTuple):
-    """Faces by frames. What is done to one frame's labels is done to all of that face, so its rest still fits."""
-
-    faces: Tensor  # (faces, frames, H, W)
-    eyes: Tensor
-    grades: Tensor
-    in_view: Tensor
+NOISES = 8
+DEPTH_ERRORS = (0.4, 0.2)  # of the depth profile's heights: for a face, and for each frame
 
 
 class Augmenter:
@@ -42,13 +28,9 @@ class Augmenter:
         near = torch.ones(VIEW_SIZE, VIEW_SIZE, device=device).tril(1).triu(-1)
         self._blur = near / near.sum(1, keepdim=True)  # as products, which are quicker than pooling
         self._lens_errors = torch.tensor(lens_errors(), device=device)
-        self._mouth_labels = torch.tensor([[region_of(name) == _MOUTH] for name in CHANNELS], device=device)
-        self._mouth_region = torch.arange(len(REGIONS), device=device) == _MOUTH
-        self._lost = torch.zeros(len(CHANNELS), 1, device=device)
-        self._lost[_ACROSS_THE_SEAM] = torch.nan
 
-    def photographed(self, crops: Tensor, eye_centres: Tensor) -> tuple[Tensor, Tensor]:
-        """What cameras, skin and light do. Whole crops in; the network's faces and eyes out."""
+    def photographed(self, crops: Tensor, anchors: Tensor) -> Tensor:
+        """What cameras, skin and light do. (faces, frames) whole crops and `Samples.anchors` in; patches out."""
         shape, across, x, y = crops.shape[:2], self._across, self._x, self._y
         crops = crops.flatten(0, 1)[:, None].float()
 
@@ -59,11 +41,14 @@ class Augmenter:
             own, shared = (torch.randn(shape[0], n, *(size or (1, 1, 1)), device=self._device) for n in (shape[1], 1))
             return (unlike.sin() * own + unlike.cos() * shared).flatten(0, 1)
 
+        def enlarged(noise: Tensor) -> Tensor:
+            """Two products do that several times faster than PyTorch's own resizing does."""
+            knots = torch.linspace(-1, 1, noise.shape[-1], device=self._device)
+            tents = (1 - (across[:, None] - knots).abs() * (len(knots) - 1) / 2).relu()
+            return tents @ noise @ tents.T
+
         def field(cells: int, channels: int = 1) -> Tensor:
-            """Smooth noise; two products enlarge it several times faster than PyTorch's own resizing does."""
-            knots = torch.linspace(-1, 1, cells, device=self._device)
-            tents = (1 - (across[:, None] - knots).abs() * (cells - 1) / 2).relu()
-            return tents @ normal(channels, cells, cells) @ tents.T
+            return enlarged(normal(channels, cells, cells))
 
         shift = CLOSE_UP.side * (0.04 * field(2, 2) + 0.011 * field(5, 2))
         draws = torch.rand(shape[0], 1, 1, 5, device=self._device).repeat_interleave(shape[1], 0)
@@ -74,15 +59,23 @@ class Augmenter:
         crops = torch.lerp(crops, crops.roll(11, 0).transpose(2, 3), (10 * (beside - 0.62)).clamp(0, 1))
         detail = crops - self._blur @ crops @ self._blur.T
         crops = crops + (0.6 * normal()).clamp(min=-1) * detail
-        crops = 255 * (crops.clamp(1, 255) / 255) ** torch.exp(0.3 * normal())
-        crops = crops * torch.exp(
-            0.15 * normal() * field(6) + 0.05 * normal() * field(16) + 0.02 * normal() * field(44)
-        )
-        faces = standardised(crops + 2 * normal() * torch.randn_like(crops))[:, 0]
-        centres = eye_centres.flatten(0, 1)
-        moved = functional.grid_sample(shift, centres[:, None] * (2 / VIEW_SIZE) - 1, align_corners=False)[:, :, 0].mT
-        eyes = eye_patches(faces, centres - moved * (VIEW_SIZE / 2 / CLOSE_UP.side) + 0.7 * torch.randn_like(centres))
-        return faces.unflatten(0, shape), eyes.unflatten(0, shape)
+        shading = 0.15 * normal() * field(6) + 0.05 * normal() * field(16)
+        crops = 255 * (torch.exp(0.3 * normal()) * (crops.clamp(1, 255) / 255).log() + shading).exp()
+        # A few pictures of noise serve all frames: drawing one for each would take a tenth of this time.
+        grain = torch.randn(NOISES, 1, VIEW_SIZE, VIEW_SIZE, device=self._device)
+        mottle = enlarged(torch.randn(NOISES, 1, 44, 44, device=self._device))
+        drawn = torch.randint(NOISES, (len(crops),), device=self._device)
+        faces = standardised(crops * (1 + 0.02 * normal() * mottle[drawn]) + 2 * normal() * grain[drawn])[:, 0]
+        anchors = anchors.flatten(0, 1)
+        moved = functional.grid_sample(shift, anchors * (2 / VIEW_SIZE) - 1, align_corners=False).movedim(1, -1)
+        anchors = anchors - moved * (VIEW_SIZE / 2 / CLOSE_UP.side) + 0.8 * torch.randn_like(anchors)
+        return cut_patches(faces, anchors).unflatten(0, shape)
+
+    def with_depth_errors(self, profiles: Tensor) -> Tensor:
+        """(faces, frames) depth profiles. Real depth cameras bend a face each in their own way."""
+        heights, weights = profiles.float().chunk(2, -1)
+        errors = DEPTH_ERRORS[0] * torch.randn_like(heights[:, :1]) + DEPTH_ERRORS[1] * torch.randn_like(heights)
+        return torch.cat([heights + errors * weights, weights], -1)
 
     def without_intrinsics(self, descriptors: Tensor) -> Tensor:
         """Half of the faces as if they had been tracked with a wrong focal length."""
@@ -92,29 +85,15 @@ class Augmenter:
         descriptors[..., MESH] += errors * (torch.rand_like(errors) < 0.5) * self._lens_errors[sights]
         return descriptors
 
-    def rearranged(self, batch: Batch, count: int) -> Batch:
-        """Mirror half of the first `count` faces, and give half of them the next one's lower face.
 
-        Their descriptors no longer fit.
-        """
-        faces, eyes, grades, in_view = batch
-        half = slice(0, count, 2)
-        faces[half], eyes[half], grades[half] = faces[half].flip(3), eyes[half].flip(2), grades[half][:, :, _MIRRORED]
-        some = slice(0, count // 2)
-        lower = (8 * (self._y - 0.02) + 0.5).clamp(0, 1)
-        faces[some] = torch.lerp(faces[some], faces[some].roll(1, 0), lower)
-        grades[some] = torch.where(self._mouth_labels, grades[some].roll(1, 0), grades[some]) + self._lost
-        in_view[some] = torch.where(self._mouth_region, in_view[some].roll(1, 0), in_view[some])
-        return batch
-
-
-def eye_patches(faces: Tensor, centres: Tensor) -> Tensor:
-    """As `Encoder` cuts them: (n, H, W) and (n, 2, 2) to (n, 2, EYE_SIZE, EYE_SIZE)."""
-    corners = (centres - (EYE_SIZE - 1) / 2).round().clamp(0, VIEW_SIZE - EYE_SIZE).long()
-    steps = torch.arange(EYE_SIZE, device=faces.device)
-    columns, rows = corners[..., :1] + torch.stack([steps, steps.flip(0)]), corners[..., 1:] + steps
-    which = torch.arange(len(faces), device=faces.device).view(-1, 1, 1, 1)
-    return faces[which, rows[..., None], columns[..., None, :]]
+def cut_patches(faces: Tensor, anchors: Tensor) -> Tensor:
+    """As `Encoder` cuts them: (n, H, W) and (n, len(PATCHES), 2, 2) to (n, len(PATCHES), 2, PATCH_SIZE, PATCH_SIZE)."""
+    offsets = anchors.new_tensor([[(x, y), (-x, y)] for x, y in (patch.offset for patch in PATCHES.values())])
+    corners = (anchors + offsets - (PATCH_SIZE - 1) / 2).round().clamp(0, VIEW_SIZE - PATCH_SIZE).long()
+    which = torch.arange(len(faces), device=faces.device).view(-1, 1, 1)
+    patches = faces.unfold(1, PATCH_SIZE, 1).unfold(2, PATCH_SIZE, 1)[which, corners[..., 1], corners[..., 0]]
+    patches[:, :, 1] = patches[:, :, 1].flip(-1)
+    return patches
 
 
 def standardised(crops: Tensor) -> Tensor:

@@ -42,9 +42,7 @@ class Layer(nn.Module):
 
     @torch.no_grad()
     def load(self, stored: LayerWeights) -> None:
-        """Inputs that the stored layer lacks start with a weight of zero."""
-        known = torch.tensor(stored.floats().reshape(len(stored.weight), -1))
-        weight = functional.pad(known, (0, self.weight.shape[1] - known.shape[1]))
+        weight = torch.tensor(stored.floats().reshape(len(stored.weight), -1))
         self.bias.copy_(torch.tensor(stored.bias))
         if self.gain is not None:
             self.gain.copy_(weight.norm(dim=1) + 1e-12)

@@ -1,5 +1,8 @@
 """The appearance network in PyTorch, and its export as the two graphs of a model.
 
+It reads each half of the face by itself, the left one mirrored, with the same weights. The AUs come from what the
+halves have in common, and the sides from how they differ, so a mirror image gives the mirrored answer.
+
 The encoder gives each frame's appearance. Its first part is the features of a face whose neutral face is unknown. The
 comparison adds what the neutral face tells: from one frame, thin lips and tightened ones look alike. It has no bias
 terms and all its inputs are weighted by how well the neutral face is known, so without one it adds exactly nothing.
@@ -11,50 +14,57 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facs_au.aus import CHANNELS, MOVEMENTS, REGIONS, SIDED_AUS, STILL_AUS, region_of
-from facs_au.common.crops import CLOSE_UP, VIEW_SIZE
-from facs_au.features.encoder import EYE_SIZE
+from facs_au.aus import CHANNELS, LEFT, MIRRORED, REGIONS, RIGHT, STILL_AUS, region_of
+from facs_au.common.crops import CLOSE_UP
 from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
 from facs_au.model.graph import Graph, LayerWeights, Symbol, joined, layers_in
-from facs_au.model.manifest import EncoderInfo, Part
+from facs_au.model.manifest import EncoderInfo, Part, Patch
 from facs_au.training.layers import Layer
 
-# Channels, kernel and stride.
-FACE_CONVOLUTIONS = (24, 4, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1), (96, 3, 1), (128, 4, 2)
-EYE_CONVOLUTIONS = (24, 4, 2), (32, 3, 1), (48, 3, 2), (64, 3, 1)
-FACE_WIDTH, DESCRIPTOR_WIDTH, EYE_WIDTH, SIGNATURE_SIZE = 384, 192, 96, 32
-TOWER_WIDTHS = FACE_WIDTH, DESCRIPTOR_WIDTH, 2 * EYE_WIDTH
+PATCH_SIZE = 56
+PATCHES = {
+    "upper": Patch((36, 39), (42, 45), PATCH_SIZE, (2, 0)),  # from the forehead to the cheek, and past the nose's root
+    "lower": Patch((48, 50, 52, 54), (48, 50, 52, 54), PATCH_SIZE, (-12, 5)),  # from the nostrils to the chin
+}
+LEAST_CONTRAST = 0.15  # of a patch, as a share of the whole face's
+CONVOLUTIONS = (24, 4, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1)  # channels, kernel and stride
+PATCH_WIDTH, DESCRIPTOR_WIDTH, SIDE_WIDTH, HEAD_WIDTHS, SIGNATURE_SIZE = 160, 192, 160, (448, 320), 32
+HALF_WIDTH = len(PATCHES) * PATCH_WIDTH
+TOWERS_WIDTH = 2 * HALF_WIDTH + DESCRIPTOR_WIDTH  # the right half, the left half, and the descriptor
 # Each value of the appearance describes one region, as the regions rest apart. The last three are ones.
-FEATURE_RUNS, EMBEDDING_RUNS = (16, 24, 72), (40, 72, 144)
+SHARED_RUNS, EMBEDDING_RUNS = (16, 24, 72), (40, 72, 144)
 RUNS = (
-    *zip(REGIONS, FEATURE_RUNS, strict=True),
-    *zip(REGIONS, EMBEDDING_RUNS, strict=True),
+    *((REGIONS[region_of(CHANNELS[channel])], 1) for channel in RIGHT),
+    *(run for counts in (SHARED_RUNS, EMBEDDING_RUNS) for run in zip(REGIONS, counts, strict=True)),
     ("mouth", DEPTH_PROFILE_SIZE),
     *((region, 1) for region in REGIONS),
 )
-# What the exported appearance has after these: see `BranchTrainer.lateral`.
-LATERAL_RUNS = tuple((REGIONS[region_of(name)], 1) for name in (*map(str, SIDED_AUS), *MOVEMENTS))
 APPEARANCE_REGIONS = np.array([REGIONS.index(region) for region, count in RUNS for _ in range(count)])
-FEATURES, LEARNED = sum(FEATURE_RUNS), sum(FEATURE_RUNS) + sum(EMBEDDING_RUNS)
-_HEIGHTS = slice(LEARNED, LEARNED + DEPTH_PROFILE_SIZE // 2)
-_WEIGHTS = slice(_HEIGHTS.stop, LEARNED + DEPTH_PROFILE_SIZE)
-_KNOWN, _LATERAL = slice(_WEIGHTS.stop, len(APPEARANCE_REGIONS)), slice(len(APPEARANCE_REGIONS), None)
-_KNOWN_OF_VALUE = (APPEARANCE_REGIONS[:LEARNED, None] == np.arange(len(REGIONS))).astype(np.float32)
+FEATURES = len(RIGHT) + sum(SHARED_RUNS)
+_LATERAL, _SHARED = slice(len(RIGHT)), slice(len(RIGHT), FEATURES)
+COMPARED = slice(_SHARED.start, FEATURES + sum(EMBEDDING_RUNS))
+_HEIGHTS = slice(COMPARED.stop, COMPARED.stop + DEPTH_PROFILE_SIZE // 2)
+_WEIGHTS = slice(_HEIGHTS.stop, COMPARED.stop + DEPTH_PROFILE_SIZE)
+_KNOWN, _OWN = slice(_WEIGHTS.stop, None), slice(sum(SHARED_RUNS))
+_KNOWN_OF_VALUE = (APPEARANCE_REGIONS[COMPARED, None] == np.arange(len(REGIONS))).astype(np.float32)
 
 
 class Encoded(NamedTuple):
     appearance: Tensor
     visibility: Tensor  # a logit per region
     signature: Tensor  # only trained, so that the towers keep the person's build in view for the comparison
+    # Each half's own grades, whose differences are the lateral features. So every face teaches the sides, and not just
+    # the few lopsided ones.
+    halves: Tensor
 
 
-def _tower(convolutions: tuple[tuple[int, ...], ...], side: int, width: int) -> nn.Sequential:
-    layers, channels = [], 1
-    for out, kernel, stride in convolutions:
+def _tower() -> nn.Sequential:
+    layers, channels, side = [], 1, PATCH_SIZE
+    for out, kernel, stride in CONVOLUTIONS:
         layers.append(Layer((out, kernel, kernel, channels), stride))
         channels, side = out, (side - kernel) // stride + 1
-    return nn.Sequential(*layers, Layer((width, channels * side * side)))
+    return nn.Sequential(*layers, Layer((PATCH_WIDTH, channels * side * side)))
 
 
 def _through(module: nn.Module, prefix: str, symbol: Symbol) -> Symbol:
@@ -65,107 +75,145 @@ def _through(module: nn.Module, prefix: str, symbol: Symbol) -> Symbol:
 
 
 class AppearanceNetwork(nn.Module):
-    """Takes and gives (faces, frames, ...) tensors. start: the encoder graph whose layers it goes on from."""
+    """Takes and gives (faces, frames, ...) tensors. start: a model's features, whose layers it goes on from."""
 
-    def __init__(self, scaling: tuple[np.ndarray, np.ndarray], start: np.ndarray | None = None) -> None:
+    def __init__(self, scaling: tuple[np.ndarray, np.ndarray], start: Part | None = None) -> None:
         """scaling: the descriptor's mean and gain, unless `start` has its own."""
         super().__init__()
-        stored, towers = {} if start is None else layers_in(start), sum(TOWER_WIDTHS)
-        kept = [each for name, each in stored.items() if name.startswith("crop.") and each.stride]
-        convolutions = tuple((*each.weight.shape[:2], each.stride) for each in kept) or FACE_CONVOLUTIONS
-        self.crop = _tower(convolutions, VIEW_SIZE, FACE_WIDTH)
+        (first, second), compared = HEAD_WIDTHS, COMPARED.stop - COMPARED.start
+        self.upper, self.lower = _tower(), _tower()
         self.descriptor = nn.Sequential(Layer((DESCRIPTOR_WIDTH, SEEN.stop)))
-        self.eye = _tower(EYE_CONVOLUTIONS, EYE_SIZE, EYE_WIDTH)
-        self.head = nn.Sequential(Layer((576, towers)), Layer((384, 576)))
-        self.features = Layer((FEATURES, 384), linear=True)
-        self.state = Layer((LEARNED - FEATURES, towers + 384), linear=True)
-        self.visibility = Layer((len(REGIONS), 384), linear=True)
-        self.signature = Layer((SIGNATURE_SIZE, FACE_WIDTH + DESCRIPTOR_WIDTH), linear=True)
-        widths = (320, 2 * LEARNED + DEPTH_PROFILE_SIZE + len(REGIONS)), (192, 320), (FEATURES, 192 + 2 * FEATURES)
+        self.side = Layer((SIDE_WIDTH, HALF_WIDTH))
+        self.half_readout = Layer((len(RIGHT), SIDE_WIDTH), linear=True)
+        self.head = nn.Sequential(Layer((first, TOWERS_WIDTH)), Layer((second, first)))
+        self.features = Layer((_OWN.stop, second), linear=True)
+        self.state = Layer((sum(EMBEDDING_RUNS), TOWERS_WIDTH + second), linear=True)
+        self.visibility = Layer((len(REGIONS), second), linear=True)
+        self.signature = Layer((SIGNATURE_SIZE, TOWERS_WIDTH), linear=True)
+        widths = (320, 2 * compared + DEPTH_PROFILE_SIZE + len(REGIONS)), (192, 320), (_OWN.stop, 192 + 2 * _OWN.stop)
         compare = [Layer(shape, linear=True, bias=False) for shape in widths]
         compare[2].weight.data *= 0.1
         self.compare = nn.ModuleList(compare)
         # Grades, then logits of being active. They train the features, and the grades tell when a face rests. The
         # estimate itself is made from the features, by the RBF networks and the cascade.
         self.readout = Layer((len(CHANNELS) + len(STILL_AUS), FEATURES), linear=True)
+        self.readout.weight.data[:, _LATERAL] = 0
+        self.readout.weight.data[LEFT, range(len(LEFT))] = 1
         regions = np.array([region_of(name) for name in (*CHANNELS, *map(str, STILL_AUS))])
         self.own_region = nn.Buffer(torch.tensor(regions[:, None] == APPEARANCE_REGIONS[:FEATURES]))
         self.known_of_value = nn.Buffer(torch.tensor(_KNOWN_OF_VALUE))
+        self.mirrored = nn.Buffer(torch.tensor([*MIRRORED, *range(len(CHANNELS), len(regions))]))
+        self.mirror_signs = nn.Buffer(torch.where(torch.arange(FEATURES) < _LATERAL.stop, -1.0, 1.0))
+
+        stored = layers_in(start["encoder"]) | layers_in(start["comparison"]) if start else {}
         if "descriptor.mean" in stored:
             scaling = stored["descriptor.mean"].weight, stored["descriptor.gain"].weight
         self.mean, self.gain = (nn.Buffer(torch.tensor(each, dtype=torch.float32)) for each in scaling)
+        if "crop.0" in stored:  # a network that read the face as a whole: its convolutions suit any part of it
+            convolutions = {f"{name}.{at}": f"crop.{at}" for name in PATCHES for at in range(len(CONVOLUTIONS))}
+            names = convolutions | {name: name for name in ("descriptor.0", "compare.0", "compare.1", "compare.2")}
+            if readout := stored.get("readout"):
+                self.readout.weight.data[:, _SHARED] = torch.tensor(readout.weight)
+                self.readout.bias.data[:] = torch.tensor(readout.bias)
+            stored = {name: stored[source] for name, source in names.items() if source in stored}
         for name, layer in self.named_modules():
-            if isinstance(layer, Layer) and name in stored:
+            if isinstance(layer, Layer) and name in stored and stored[name].weight.shape == layer.shape:
                 layer.load(stored[name])
 
-    def towers(self, faces: Tensor, eyes: Tensor, scaled: Tensor) -> Tensor:
-        """faces: (.., H, W). eyes: (.., 2, h, w). scaled: the descriptors' image part, less `mean`, times `gain`."""
-        face, eye = (images.reshape(-1, *images.shape[-2:], 1).permute(0, 3, 1, 2) for images in (faces, eyes))
-        seen = self.crop(face), self.descriptor(scaled.flatten(0, 1)), self.eye(eye).view(len(face), -1)
-        return torch.cat(seen, 1).unflatten(0, faces.shape[:2])
+    def towers(self, patches: Tensor, scaled: Tensor) -> Tensor:
+        """patches: (.., len(PATCHES), 2, H, W). scaled: the descriptors' image part, less `mean`, times `gain`."""
+        deviation, mean = torch.std_mean(patches, (-2, -1), correction=0, keepdim=True)
+        patches = ((patches - mean) / (deviation + LEAST_CONTRAST)).flatten(0, 1)
+        upper, lower = (each.reshape(-1, PATCH_SIZE, PATCH_SIZE, 1).permute(0, 3, 1, 2) for each in patches.unbind(1))
+        halves = torch.cat([self.upper(upper), self.lower(lower)], 1).view(len(patches), -1)
+        return torch.cat([halves, self.descriptor(scaled.flatten(0, 1))], 1).unflatten(0, scaled.shape[:2])
 
     def forward(self, towers: Tensor, depth_profiles: Tensor) -> Encoded:
-        flat, depth_profiles = towers.flatten(0, 1), depth_profiles.flatten(0, 1)
-        hidden, ones = self.head(flat), flat.new_ones(len(flat), len(REGIONS))
-        learned = self.features(hidden), self.state(torch.cat([flat, hidden], 1))
-        appearance = torch.cat([*learned, depth_profiles, ones], 1)
-        outputs = appearance, self.visibility(hidden), self.signature(flat[:, : self.signature.shape[1]])
+        right, left, described = towers.flatten(0, 1).split([HALF_WIDTH, HALF_WIDTH, DESCRIPTOR_WIDTH], 1)
+        both = torch.cat([torch.minimum(right, left), torch.maximum(right, left), described], 1)
+        sides = self.side(torch.stack([right, left], 1).flatten(0, 1))
+        halves = self.half_readout(sides).unflatten(0, (-1, 2))
+        lateral = halves[:, 1].relu() - halves[:, 0].relu()
+        hidden, ones = self.head(both), both.new_ones(len(both), len(REGIONS))
+        learned = lateral, self.features(hidden), self.state(torch.cat([both, hidden], 1))
+        appearance = torch.cat([*learned, depth_profiles.flatten(0, 1), ones], 1)
+        outputs = appearance, self.visibility(hidden), self.signature(both), halves
         return Encoded(*(each.unflatten(0, towers.shape[:2]) for each in outputs))
 
     def compared(self, now: Tensor, neutral: Tensor) -> Tensor:
         """The features against a neutral appearance, which is scaled per region by how well it is known."""
         shape, now, neutral = now.shape[:-1], now.flatten(0, -2), neutral.flatten(0, -2)
-        context = now[:, :LEARNED] * (neutral[:, _KNOWN] @ self.known_of_value.T)
-        change = context - neutral[:, :LEARNED]
+        context = now[:, COMPARED] * (neutral[:, _KNOWN] @ self.known_of_value.T)
+        change = context - neutral[:, COMPARED]
         # A spot of the depth profile counts as far as both measured it.
         heights = now[:, _HEIGHTS] * neutral[:, _WEIGHTS] - neutral[:, _HEIGHTS] * now[:, _WEIGHTS]
         inputs = torch.cat([context, change, heights, now[:, _WEIGHTS] * neutral[:, _WEIGHTS], neutral[:, _KNOWN]], 1)
         hidden = self.compare[1](self.compare[0](inputs).relu()).relu()
-        correction = self.compare[2](torch.cat([hidden, context[:, :FEATURES], change[:, :FEATURES]], 1))
-        return (now[:, :FEATURES] + correction).unflatten(0, shape)
+        correction = self.compare[2](torch.cat([hidden, context[:, _OWN], change[:, _OWN]], 1))
+        return torch.cat([now[:, _LATERAL] - neutral[:, _LATERAL], now[:, _SHARED] + correction], 1).unflatten(0, shape)
 
     def read(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Grades of `CHANNELS`, and logits of `STILL_AUS`."""
-        outputs = features @ (self.readout.weight * self.own_region).T + self.readout.bias
+        outputs = nn.functional.linear(features, *self._readout())
         return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
 
-    def exported(self, identity: nn.Module, lateral: nn.Module) -> tuple[EncoderInfo, Part]:
-        """With the two branches, which read the descriptor's scaled image part."""
+    def exported(self, identity: nn.Module) -> tuple[EncoderInfo, Part]:
+        """identity: the branch that gives the signature from the descriptor's scaled image part."""
         graph = Graph()
-        face, eyes = graph.input(1, VIEW_SIZE, VIEW_SIZE, 1), graph.input(2, EYE_SIZE, EYE_SIZE, 1)
+        patches = {name: graph.input(2, PATCH_SIZE, PATCH_SIZE, 1) for name in PATCHES}
         descriptor = graph.input(1, SEEN.stop + DEPTH_PROFILE_SIZE)
         mean, gain = (graph.constant(getattr(self, name).numpy(), f"descriptor.{name}") for name in ("mean", "gain"))
         scaled = (descriptor[SEEN] - mean) * gain
-        pair = self._through("eye", eyes).reshape(1, 2 * EYE_WIDTH)
-        towers = joined(self._through("crop", face), self._through("descriptor", scaled), pair)
-        hidden = self._through("head", towers)
-        features, ones = self._through("features", hidden), graph.constant(np.ones((1, len(REGIONS)), np.float32))
-        appearance = joined(features, self._through("state", joined(towers, hidden)), descriptor[DEPTH_PROFILE], ones)
+        halves = joined(*(self._through(name, _standardised(patch)) for name, patch in patches.items()))
+        right, left = _parted(halves)
+        right_grades, left_grades = _parted(self._through("half_readout", self._through("side", halves)).relu())
+        both = joined(right.minimum(left), right.maximum(left), self._through("descriptor", scaled))
+        hidden = self._through("head", both)
+        features = joined(left_grades - right_grades, self._through("features", hidden))
+        state, ones = self._through("state", joined(both, hidden)), np.ones((1, len(REGIONS)), np.float32)
         outputs = {
             "activity": self._grades(features, "readout"),
-            "appearance": joined(appearance, _through(lateral, "lateral", scaled)),
+            "appearance": joined(features, state, descriptor[DEPTH_PROFILE], graph.constant(ones)),
             "visibility": self._through("visibility", hidden),
             "signatures": _through(identity, "identity", scaled),
         }
-        info = EncoderInfo(("face", "eyes", "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS + LATERAL_RUNS)
+        info = EncoderInfo((*PATCHES, "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS, patches=PATCHES)
         return info, {"encoder": graph.finished(*outputs.values()), "comparison": self._comparison_graph()}
 
     def _comparison_graph(self) -> np.ndarray:
         """As `compared`."""
         graph = Graph()
-        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS) + len(LATERAL_RUNS)) for _ in range(2))
-        context = now[:LEARNED] * neutral[_KNOWN].layer(LayerWeights(_KNOWN_OF_VALUE, np.zeros(LEARNED)))
-        change = context - neutral[:LEARNED]
+        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS)) for _ in range(2))
+        context = now[COMPARED] * neutral[_KNOWN].layer(LayerWeights(_KNOWN_OF_VALUE, np.zeros(len(_KNOWN_OF_VALUE))))
+        change = context - neutral[COMPARED]
         heights = now[_HEIGHTS] * neutral[_WEIGHTS] - neutral[_HEIGHTS] * now[_WEIGHTS]
         inputs = joined(context, change, heights, now[_WEIGHTS] * neutral[_WEIGHTS], neutral[_KNOWN])
         hidden = self._through("compare.1", self._through("compare.0", inputs).relu()).relu()
-        features = now[:FEATURES] + self._through("compare.2", joined(hidden, context[:FEATURES], change[:FEATURES]))
-        return graph.finished(joined(features, now[_LATERAL] - neutral[_LATERAL]), self._grades(features))
+        shared = now[_SHARED] + self._through("compare.2", joined(hidden, context[_OWN], change[_OWN]))
+        features = joined(now[_LATERAL] - neutral[_LATERAL], shared)
+        return graph.finished(features, self._grades(features))
 
     def _through(self, module: str, symbol: Symbol) -> Symbol:
         return _through(self.get_submodule(module), module, symbol)
 
+    def _readout(self) -> tuple[Tensor, Tensor]:
+        """Its weight and bias. A mirror image turns the lateral features round, and must exchange the sides."""
+        weight, bias = self.readout.weight * self.own_region, self.readout.bias
+        return (weight + weight[self.mirrored] * self.mirror_signs) / 2, (bias + bias[self.mirrored]) / 2
+
     @torch.no_grad()
     def _grades(self, features: Symbol, name: str = "") -> Symbol:
-        weights = LayerWeights((self.readout.weight * self.own_region).cpu().numpy(), self.readout.bias.cpu().numpy())
-        return features.layer(weights, name)[: len(CHANNELS)].relu()
+        weight, bias = (each.cpu().numpy() for each in self._readout())
+        return features.layer(LayerWeights(weight, bias), name)[: len(CHANNELS)].relu()
+
+
+def _standardised(patches: Symbol) -> Symbol:
+    rows = patches.reshape(2, PATCH_SIZE**2)
+    centred = rows - rows.mean()
+    return (centred / ((centred * centred).mean().sqrt() + LEAST_CONTRAST)).reshape(*patches.shape)
+
+
+def _parted(halves: Symbol) -> tuple[Symbol, Symbol]:
+    """The two rows."""
+    row, width = halves.reshape(1, 2 * halves.shape[1]), halves.shape[1]
+    return row[:width], row[width:]

@@ -7,19 +7,34 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facs_au.aus import CHANNELS, EYES_CLOSED, MAX_INTENSITY, REGIONS, SIDED_AUS, STILL_AUS, au_of, region_of
+from facs_au.aus import (
+    CHANNELS,
+    EYES_CLOSED,
+    LEFT,
+    MAX_INTENSITY,
+    MOVEMENTS,
+    REGIONS,
+    RIGHT,
+    STILL_AUS,
+    au_of,
+    region_of,
+)
 from facs_au.training.network import APPEARANCE_REGIONS, FEATURES, AppearanceNetwork, Encoded
 from facs_au.training.samples import ACTIVE_FROM, AT_REST_BELOW, CALIBRATION_TURN, Samples
 
 FRAMES_PER_FACE = 8  # in a batch
 # Of a batch: rendered people, real people who were seen at rest too, and single photographs.
-SOURCE_SHARES = (0.47, 0.09, 0.44)
+SOURCE_SHARES = (0.52, 0.08, 0.4)
 HUBER = 3.0  # grades; the loss is linear past it
 PAST_THE_SCALE = 0.1  # the weight of errors below 0 and above 5, which are clipped away
-LEAN_WEIGHT = 0.25  # of the difference between left and right. Few faces are lopsided, and the sides would read alike
-ACTIVE_WEIGHT, VISIBILITY_WEIGHT, SIGNATURE_WEIGHT = 1.5, 0.5, 0.03
+LEAN_WEIGHT = 1.0  # of the difference between left and right. Few faces are lopsided, and the sides would read alike
+HALF_WEIGHT, ACTIVE_WEIGHT, VISIBILITY_WEIGHT, SIGNATURE_WEIGHT = 1.0, 2.0, 0.8, 0.03
+UNSURE_WEIGHT, UNSURE_CHANCE = 0.6, 0.4  # such labels are up to four times as many as the clear ones, and so teach much
+# Lids that meet are pushed this far past the end of the scale: without a neutral face, and with one. An estimate is a
+# mean over what the picture might show, so with a target of 5 only eyes that are shut beyond doubt would read 5.
+SHUT_GRADES = (6.5, 5.8)
 TRUST = (-0.2, 2.0)  # in a learned neutral face; drawn from this range and clipped to 0 and 1
-LEFT, RIGHT = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
+_LIDS = [index for index, name in enumerate(CHANNELS) if au_of(name) == EYES_CLOSED]
 _CHANNEL_REGIONS = np.array([region_of(name) for name in CHANNELS])
 
 
@@ -61,7 +76,8 @@ class Sampler:
 def channel_weights(labels: np.ndarray) -> np.ndarray:
     """A rare AU adds little to a plain sum of errors, and would be learned last. Shut eyes matter most to users."""
     weights = (np.square(np.nan_to_num(labels)).mean(0) + 0.05) ** -0.35
-    weights *= [(2.5 if au_of(name) == EYES_CLOSED else 1) * (1 if name.isdigit() else 0.35) for name in CHANNELS]
+    weights *= [1 if name.isdigit() else 0.6 if name in MOVEMENTS else 0.2 for name in CHANNELS]
+    weights[_LIDS] *= 2.5
     return (weights / weights.mean()).astype(np.float32)
 
 
@@ -70,33 +86,55 @@ def loss_of(network: AppearanceNetwork, encoded: Encoded, targets: Targets, weig
 
     A single photograph's learned neutral face is other people's, which shows the comparison real expressions too.
     """
-    (appearance, visibility, signatures), (grades, in_view, paired) = encoded, targets
+    (appearance, visibility, signatures, halves), (grades, in_view, paired) = encoded, targets
     hiding = functional.binary_cross_entropy_with_logits(visibility, in_view.nan_to_num(), reduction="none")
     loss = VISIBILITY_WEIGHT * (hiding * ~in_view.isnan()).mean()
     own, each_face = appearance[paired], torch.ones_like(paired, dtype=torch.float32)
+    alone, beside = (_with_lids_at(grades, shut) for shut in SHUT_GRADES)
     cases = (
-        (appearance[..., :FEATURES], grades, torch.where(paired, 0.6, 1.2)),
-        (network.compared(own, own[:, :1].expand_as(own)), grades[paired], 0.7 * each_face[paired]),
-        (network.compared(appearance, _learned_neutrals(appearance, grades)), grades, torch.where(paired, 0.5, 0.3)),
+        (appearance[..., :FEATURES], alone, torch.where(paired, 0.5, 1.3)),
+        (network.compared(own, own[:, :1].expand_as(own)), beside[paired], 0.8 * each_face[paired]),
+        (network.compared(appearance, _learned_neutrals(appearance, grades)), beside, torch.where(paired, 0.5, 0.3)),
     )
     for features, wanted, shares in cases:
         loss = loss + shares @ _errors(*network.read(features), wanted, weights).mean(1) / len(paired)
+    _, logits = network.read(appearance[~paired][..., :FEATURES])
+    loss = loss + UNSURE_WEIGHT * _undecided(logits, grades[~paired], weights)
+    each_half = torch.stack([grades[..., RIGHT, :], grades[..., LEFT, :]], 2)
+    loss = loss + HALF_WEIGHT * (_misses(halves, each_half) * weights[RIGHT]).mean() / weights[RIGHT].mean()
     return loss + SIGNATURE_WEIGHT * signature_loss(signatures, paired, 0.15)
+
+
+def _with_lids_at(grades: Tensor, shut: float) -> Tensor:
+    grades = grades.clone()
+    grades[..., _LIDS, :] = torch.where(grades[..., _LIDS, :1] >= MAX_INTENSITY, shut, grades[..., _LIDS, :])
+    return grades
+
+
+def _misses(grades: Tensor, wanted: Tensor) -> Tensor:
+    """The loss of each grade that lies outside its range."""
+    coded, (low, high) = ~wanted[..., 0].isnan(), wanted.nan_to_num().unbind(-1)
+    past = ((grades < 0) & (low == 0)) | ((grades > high) & (high >= MAX_INTENSITY))
+    error = functional.huber_loss(grades, grades.detach().clamp(low, high), reduction="none", delta=HUBER)
+    return error * coded * torch.where(past, PAST_THE_SCALE, 1)
 
 
 def _errors(grades: Tensor, logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
     """Per frame."""
-    coded, (low, high) = ~wanted[..., 0].isnan(), wanted.nan_to_num().unbind(-1)
-    nearest = grades.detach().clamp(low, high)
-    past = ((grades < 0) & (low == 0)) | ((grades > MAX_INTENSITY) & (high >= MAX_INTENSITY))
-    error = functional.huber_loss(grades, nearest, reduction="none", delta=HUBER) * torch.where(past, PAST_THE_SCALE, 1)
-    lean, true_lean = (each[..., LEFT] - each[..., RIGHT] for each in (grades, low))
-    exact = (coded & (low == high))[..., LEFT]
-    lean_error = functional.huber_loss(lean, true_lean, reduction="none", delta=HUBER) * exact
-    active, inactive = (each[..., : len(STILL_AUS)] for each in (low >= ACTIVE_FROM, coded & (high < ACTIVE_FROM)))
+    low, high = wanted.unbind(-1)  # a comparison with NaN is false
+    lean, true_lean = (each[..., LEFT] - each[..., RIGHT] for each in (grades, low.nan_to_num()))
+    lean_error = functional.huber_loss(lean, true_lean, reduction="none", delta=HUBER) * (low == high)[..., LEFT]
+    active, inactive = (each[..., : len(STILL_AUS)] for each in (low >= ACTIVE_FROM, high < ACTIVE_FROM))
     wrong = active * functional.softplus(-logits) + inactive * functional.softplus(logits)
     activation = (wrong * weights[: len(STILL_AUS)]).mean(-1) / weights[: len(STILL_AUS)].mean()
-    return (error * coded * weights).mean(-1) + LEAN_WEIGHT * lean_error.mean(-1) + ACTIVE_WEIGHT * activation
+    return (_misses(grades, wanted) * weights).mean(-1) + LEAN_WEIGHT * lean_error.mean(-1) + ACTIVE_WEIGHT * activation
+
+
+def _undecided(logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
+    """Where a photograph's label is unsure, the AU is at least far likelier than on other faces."""
+    (low, high), weights = wanted[..., : len(STILL_AUS), :].unbind(-1), weights[: len(STILL_AUS)]
+    wrong = functional.softplus(logits) - UNSURE_CHANCE * logits
+    return (wrong * ((low == 0) & (high > ACTIVE_FROM)) * weights).sum() / weights.mean() / max(wrong.numel(), 1)
 
 
 def _learned_neutrals(appearance: Tensor, grades: Tensor) -> Tensor:

@@ -72,8 +72,8 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     if training.epochs and held_out.any():
         encoder = replace(encoder, hidden_below=hidden_below(samples[held_out], measured.in_view[held_out]))
     encoder = replace(encoder, rest_limits=rest_limits(measured.activity[judged & samples.at_rest]))
-    info = replace(info, encoder=encoder)
-    info = replace(info, channels=bank.names, thresholds=thresholds, unmeasured=(EYES_CLOSED,) * foreign)
+    unmeasured = (EYES_CLOSED,) * foreign
+    info = replace(info, channels=bank.names, encoder=encoder, thresholds=thresholds, unmeasured=unmeasured)
     return Model(info, parts | {"intensity": bank.to_part(), "activation": activation})
 
 
@@ -93,13 +93,12 @@ def _appearance(
     recordings: Sequence[Recording], samples: Samples, rows: np.ndarray, training: Training
 ) -> tuple[EncoderInfo, Part, dict[str, str | float]]:
     from facs_au.training.appearance import Plan, fit_appearance  # PyTorch is needed for nothing else
-    from facs_au.training.branches import SAME_PERSON, BranchTrainer
+    from facs_au.training.identity import SAME_PERSON, fit_identity
 
-    plan, start = Plan(training.epochs), training.start.part("features")["encoder"] if training.start else None
+    plan, start = Plan(training.epochs), training.start
     key = hashlib.sha256(repr((plan, training.seed, [each.revision for each in recordings])).encode())
-    key.update(b"" if start is None else start.tobytes())
+    key.update(b"" if start is None else start.part("features")["encoder"].tobytes())
     checkpoint = training.cache / f"network-{key.hexdigest()[:32]}.npz"
     network = fit_appearance(samples, rows, plan, training.seed, start, checkpoint)
-    branches = BranchTrainer(network, samples, rows, training.seed)
-    encoder, part = network.exported(branches.identity(), branches.lateral())
+    encoder, part = network.exported(fit_identity(network, samples, rows, training.seed))
     return replace(encoder, same_person=SAME_PERSON), part, asdict(plan) | {"start": training.start_name}

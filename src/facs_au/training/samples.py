@@ -1,7 +1,7 @@
 """Labelled frames as the real tracker sees them, so that training learns its errors."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
@@ -16,8 +16,9 @@ from facs_au.common.imaging import Box
 from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Example, Recording, is_held_out
 from facs_au.errors import InputError
-from facs_au.features.encoder import eye_centres
+from facs_au.features.encoder import anchor_weights, to_view
 from facs_au.landmarks.tracker import Tracker
+from facs_au.model.manifest import Patch
 from facs_au.results import STORED_FIELDS, Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
@@ -75,10 +76,10 @@ class Samples:
         """(N, 68, 2) the tracked points in `views`."""
         return self._in_crop(self.pixels)
 
-    @property
-    def eye_centres(self) -> np.ndarray:
-        """(N, 2, 2) in the crops' `CLOSE_UP`."""
-        return eye_centres(self.pixels, self.crop_from_image, self.crop.shape[1], CLOSE_UP).astype(np.float32)
+    def anchors(self, patches: Iterable[Patch]) -> np.ndarray:
+        """(N, patches, 2, 2) where each patch is placed on the right and on the left, in the crops' `CLOSE_UP`."""
+        points = anchor_weights(patches) @ self.pixels[:, None]
+        return to_view(points, self.crop_from_image[:, None], self.crop.shape[1], CLOSE_UP).astype(np.float32)
 
     @property
     def true_crop_points(self) -> np.ndarray:

@@ -49,9 +49,14 @@ COMPANIONS = {
     (9, 7): 0.4, (9, 6): 0.25, (15, 17): 0.4, (12, 10): 0.2, (12, 14): 0.1, (24, 17): 0.25, (23, 24): 0.2,
 }  # fmt: skip
 SEALING = {17, 23, 24, 28}  # these press the lips together
-RESTING_SHARE = 0.14
-LOPSIDED_SHARE = 0.2  # of the expressions; most of their AUs are then stronger on one and the same side
-MOVEMENT_SHARE = 0.08  # of the expressions are of the cheeks, or of the jaw or mouth to one side
+RESTING_SHARE = 0.12
+LOPSIDED_SHARE = 0.3  # of the expressions; most of their AUs are then stronger on one and the same side
+MOVEMENT_SHARE = 0.12  # of the expressions are of the cheeks, or of the jaw or mouth to one side
+DROOPING_SHARE = 0.05  # are lids at any height, and little else
+# Of the expressions, these are made with one half of the face: winks, a cocked or lowered brow, a sneer, a smirk.
+ONE_SIDED_SHARE = 0.07
+ONE_SIDED = [(43,), (43, 7), (43, 6, 7), (43, 4, 6, 7, 12), (2,), (2,), (4,), (4,), (4, 7)]
+ONE_SIDED += [(9, 10), (10,), (14,), (20,)]
 LOOKING_DOWN_SHARE = 0.1
 DRIFTING, DRIFT = (1, 2, 4, 7, 12, 14, 15, 17, 18, 20, 23, 24), (0.02, 0.06)
 LEADING_EYES_SHARE = 0.3
@@ -87,33 +92,39 @@ def random_expression(rng: np.random.Generator) -> Expression:
     if kind < RESTING_SHARE:
         return expression
     upper = pick(UPPER) if rng.random() < 0.55 else ()
+    one_sided = 0 < 1 - MOVEMENT_SHARE - DROOPING_SHARE - kind < ONE_SIDED_SHARE
     if kind > 1 - MOVEMENT_SHARE:
         name = str(rng.choice(["cheek_puff", "jaw_forward", *2 * ["jaw_sideways", "mouth_sideways"]]))
-        setattr(expression, name, rng.uniform(0.2, 1.05) * (rng.choice([-1, 1]) if "sideways" in name else 1))
+        setattr(expression, name, rng.uniform(0.3, 1.3) * (rng.choice([-1, 1]) if "sideways" in name else 1))
         expression.seal = float(name == "cheek_puff" or rng.random() < 0.4)
         groups = [upper, (JAW,) if not expression.seal and rng.random() < 0.25 else ()]
-    elif kind < 0.22:
+    elif kind > 1 - MOVEMENT_SHARE - DROOPING_SHARE:
+        expression.weights[EYES_CLOSED] = rng.uniform(0.1, 0.75)
+        groups = [((), (), (1, 2), (4,), (JAW,))[rng.integers(5)]]
+    elif one_sided:
+        groups = [pick(ONE_SIDED)]
+    elif kind < 0.19:
         expression.own_smile = rng.uniform(0.3, 1.15)
         expression.seal = float(rng.random() < 0.15)
         groups = [upper if rng.random() < 0.5 else (), (JAW,) if rng.random() < 0.15 else ()]
-    elif kind < 0.25:
+    elif kind < 0.22:
         groups = [upper if rng.random() < 0.5 else (), (12,)]
         expression.lips_cm, expression.weights[JAW] = rng.uniform(0, 0.45), rng.uniform(0, 0.4)
-    elif kind < 0.39:
+    elif kind < 0.35:
         groups = [pick(EMOTIONS)]
-    elif kind < 0.44:
+    elif kind < 0.37:
         groups = [pick(UPPER)]
     else:
         groups = [upper, pick(LOWER)]
     for group in groups:
-        level = rng.uniform(0.12, 1.1)
+        level = rng.uniform(0.4 if one_sided else 0.12, 1.1)
         for au in group:
             if len(group) < 3 or rng.random() < 0.85:
                 expression.weights[au] = min(level * (rng.uniform(0.6, 1.3) if len(group) > 1 else 1), 1.15)
-    return _made_natural(expression, rng)
+    return _made_natural(expression, rng, one_sided=one_sided)
 
 
-def _made_natural(expression: Expression, rng: np.random.Generator) -> Expression:
+def _made_natural(expression: Expression, rng: np.random.Generator, *, one_sided: bool) -> Expression:
     weights = expression.weights
     for (leader, follower), chance in COMPANIONS.items():
         if leader in weights and follower not in weights and rng.random() < chance:
@@ -134,7 +145,7 @@ def _made_natural(expression: Expression, rng: np.random.Generator) -> Expressio
         expression.gaze = expression.gaze[0], expression.gaze[1] / 2
     lopsided, weaker_side = rng.random() < LOPSIDED_SHARE, rng.permutation(2)
     for au in weights:
-        if au in SIDED_AUS and lopsided and rng.random() < 0.8:
+        if au in SIDED_AUS and (one_sided or (lopsided and rng.random() < 0.8)):
             expression.sides[au] = tuple(np.where(weaker_side, max(rng.uniform(-0.4, 0.6), 0), 1))
         elif au != EYES_CLOSED and rng.random() < 0.3:
             expression.sides[au] = tuple(rng.permutation([1, rng.uniform(0.75, 1)]))

@@ -91,7 +91,8 @@ class Avatar:
         gap = lip_gap(vertices[marks] - self.rest[marks])
         opening = lid_gaps(vertices[marks])
         still_open = np.maximum(opening, 0.3 * lid_gaps(self.rest[marks])) * (1 - closure) - 0.03 * closure
-        move(self.shapes[7], *(self.lower_lid_rise * closure))
+        # Raised further than that, the lower lids would turn inside out.
+        move(self.shapes[7], *(closure * np.maximum(self.lower_lid_rise - sides.get(7, 0) - sides.get(6, 0), 0)))
         move(
             self.motions["blink"], *((still_open - lid_gaps(vertices[marks])) / lid_gaps(self.motions["blink"][marks]))
         )
