@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from facs_au.activation.cascade import relax, relax_probability
 from facs_au.activation.descriptor import Layout
 from facs_au.activation.from_box import in_boxes
-from facs_au.activation.shapes import LANDMARKS, Placement, as_shapes, normalised, posed_neutral
+from facs_au.activation.shapes import LANDMARKS, Placement, as_coordinates, as_shapes, normalised, posed_neutral
 from facs_au.common.imaging import Box
 from facs_au.evaluation.metrics import landmark_error, weighted_f1
 from facs_au.training.activation import active_labels
@@ -39,7 +39,7 @@ def test_closed_forms_equal_a_numerical_optimiser(multiplier):
 
 def test_deviation_ignores_shift_turn_and_scale():
     reference, shape = as_shapes(cartoons(2, 0).samples.true_crop_points[:, LANDMARKS])
-    reference, moved = normalised(reference), shape * (1.2 + 0.5j) + (30 - 9j)
+    reference, shape, moved = map(as_coordinates, (normalised(reference), shape, shape * (1.2 + 0.5j) + (30 - 9j)))
     placement = Placement(reference, moved)
     assert placement.deviation(moved) == pytest.approx(Placement(reference, shape).deviation(shape), abs=1e-5)
     assert placement.place(placement.deviation(moved)) == pytest.approx(moved, abs=1e-3)
@@ -50,7 +50,7 @@ def test_neutral_face_turns_with_the_head():
     for row in np.flatnonzero(samples.at_rest):
         points = samples.true_crop_points[row]
         reference, turn = posed_neutral(neutral_shapes[row], points)
-        assert reference == pytest.approx(normalised(as_shapes(points[LANDMARKS])), abs=1e-4)
+        assert reference == pytest.approx(as_coordinates(normalised(as_shapes(points[LANDMARKS]))), abs=1e-4)
         assert turn == pytest.approx(np.sin(samples.angles[row, 1]) ** 2, abs=0.01)
 
 
@@ -99,7 +99,7 @@ def test_training_outputs_come_from_regressors_that_did_not_see_the_person():
     samples = cartoons(150, 0).samples
     shapes, rng = as_shapes(samples.true_crop_points[:, LANDMARKS]), np.random.default_rng(0)
     arbitrary = (rng.random((150, len(COLUMNS))) < 0.5).astype(np.float32)
-    descriptors = describe_all(SMALL, samples.crop, shapes)
+    descriptors = describe_all(SMALL, samples.crop, as_coordinates(shapes))
     regressor, held_out = CrossRidge(descriptors, samples.person).fit(arbitrary)
     assert ((np.array(list(map(regressor, descriptors))) > 0.5) == arbitrary).mean() > 0.75
     assert ((held_out > 0.5) == arbitrary).mean() < 0.6

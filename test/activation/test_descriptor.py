@@ -15,7 +15,7 @@ def texture():
 
 def describe(layout, image, points=POINTS):
     describer = Describer(layout)
-    return describer.describe(describer.pool(image), points)
+    return describer.describe(describer.pool(image), points.view(np.float32))
 
 
 def cosines(first, second):

@@ -11,7 +11,7 @@ from facs_au.common.rigid import angles_of, fit_similarity, rotation
 from facs_au.datasets.render.acting import random_turn
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
-from facs_au.landmarks.geometry import at_unit_range
+from facs_au.landmarks.geometry import UnitRange
 from facs_au.landmarks.tracker import Tracker
 from facs_au.settings import load_settings
 
@@ -45,7 +45,7 @@ def test_distortion_is_taken_out():
     camera = Camera(500, 510, 320, 240, (-0.2, 0.05, 0.001, 0.002, 0))
     matrix = np.array([[500.0, 0, 320], [0, 510, 240], [0, 0, 1]])
     pixels = cv2.projectPoints(points, np.zeros(3), np.zeros(3), matrix, np.array(camera.distortion))[0][:, 0]
-    unit, _ = at_unit_range(np.insert(pixels, 2, 0, axis=1), camera)
+    unit, _ = UnitRange()(np.insert(pixels, 2, 0, axis=1), camera)
     np.testing.assert_allclose(unit / unit[:, 2:], points, atol=1e-4)
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from facs_au import Analyzer
-from facs_au.aus import CHANNELS
+from facs_au.aus import CHANNELS, MIRRORED
 from facs_au.cli import main
 from facs_au.common.crops import CLOSE_UP
+from facs_au.common.graph import layers_in
 from facs_au.datasets.rendered import load_rendered
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
 from facs_au.model import Model, ModelInfo
-from facs_au.model.graph import layers_in
 from facs_au.results import DISTANCE_COUNT
 from facs_au.settings import load_settings
 from facs_au.training.samples import track_all
@@ -75,15 +75,14 @@ def samples(renders):
 def fitted(samples, epochs, start, checkpoint):
     from facs_au.training.appearance import Plan, fit_appearance
 
-    start = Model.load(start).part("features")["encoder"] if start else None
+    start = Model.load(start) if start else None
     return fit_appearance(samples, np.ones(len(samples), bool), Plan(epochs, faces_per_batch=4), 0, start, checkpoint)
 
 
 def exported(network):
     from facs_au.training.layers import Layer
-    from facs_au.training.network import LATERAL_RUNS
 
-    encoder, part = network.exported(*(Layer((len(LATERAL_RUNS), SEEN.stop), linear=True) for _ in range(2)))
+    encoder, part = network.exported(Layer((4, SEEN.stop), linear=True))
     part["displacement"] = np.zeros((len(CHANNELS), 204))
     return FeatureExtractor(Model(ModelInfo((), "mediapipe", "", encoder), {"features": part}), load_settings().neutral)
 
@@ -106,29 +105,46 @@ def test_a_new_appearance_network_learns(network, samples):
 def test_the_exported_graphs_give_what_the_network_gives_in_training(network, samples):
     import torch
 
-    from facs_au.training.augment import eye_patches, standardised
+    from facs_au.training.augment import cut_patches, standardised
+    from facs_au.training.network import PATCHES
 
     samples, extractor = samples[:40], exported(network)
     faces = standardised(torch.tensor(np.array(list(map(CLOSE_UP.of, samples.crop)), np.float32)))
-    eyes, descriptors = eye_patches(faces, torch.tensor(samples.eye_centres)), torch.tensor(samples.descriptor).float()
+    patches = cut_patches(faces, torch.tensor(samples.anchors(PATCHES.values())))
+    descriptors = torch.tensor(samples.descriptor).float()
     with torch.no_grad():
-        towers = network.towers(faces[None], eyes[None], ((descriptors[:, SEEN] - network.mean) * network.gain)[None])
+        towers = network.towers(patches[None], ((descriptors[:, SEEN] - network.mean) * network.gain)[None])
         appearance = network(towers, descriptors[None, :, DEPTH_PROFILE]).appearance[0]
         features = network.compared(appearance, appearance.roll(1, 0)).numpy()
     states = [extractor.observe(samples.landmarks(row)).state for row in range(40)]
     compared = [extractor.compare(states[row], states[row - 1])[0][DISTANCE_COUNT:] for row in range(40)]
     for stored, trained in (([state.appearance for state in states], appearance.numpy()), (compared, features)):
-        assert abs(np.array(stored)[:, : trained.shape[1]] - trained).mean() < 0.05 * trained.std(0).mean()
+        assert abs(np.array(stored) - trained).mean() < 0.05 * trained.std(0).mean()
+
+
+def test_a_mirror_image_exchanges_the_sides_and_changes_no_au(network):
+    import torch
+
+    patches, scaled, depth = torch.randn(1, 6, 2, 2, 56, 56), torch.randn(1, 6, SEEN.stop), torch.zeros(1, 6, 24)
+    with torch.no_grad():
+        seen = (network(network.towers(each, scaled), depth).appearance for each in (patches, patches.flip(3)))
+        plain, mirrored = (network.read(network.compared(each, 0 * each))[0] for each in seen)
+    assert (plain - mirrored).abs().max() > 0.01
+    np.testing.assert_allclose(plain, mirrored[..., MIRRORED], atol=1e-4)
+
+
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 @pytest.mark.parametrize(
-    ("model", "least"), [("default", 0.9), (Path(__file__).parents[1] / "released" / "model-2.npz", 0.7)]
+    ("model", "layer", "least"),
+    [("default", "upper.0", 0.9), (RELEASED / "model-4.npz", "crop.0", 0.7), (RELEASED / "model-2.npz", "crop.0", 0.7)],
 )
-def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, least, tmp_path):
+def test_a_network_goes_on_from_a_stored_one_and_from_its_own_checkpoint(samples, model, layer, least, tmp_path):
     first = fitted(samples, 4, model, tmp_path / "checkpoint.npz")
     assert lips_part_correlation(first, samples) > least
-    stored = layers_in(Model.load(model).part("features")["encoder"])["crop.0"]
-    np.testing.assert_allclose(first.crop[0].stored().weight, stored.weight, atol=1e-4)
+    stored = layers_in(Model.load(model).part("features")["encoder"])[layer]
+    np.testing.assert_allclose(first.upper[0].stored().weight, stored.weight, atol=1e-4)
     again = fitted(replace(samples, labels=samples.labels / 2), 4, model, tmp_path / "checkpoint.npz")
     assert all((again.state_dict()[name] == value).all() for name, value in first.state_dict().items())
 

@@ -4,6 +4,7 @@ An AU's evidence holds no other AU's intensity, so its probability is the same w
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from facs_au.common.logits import sigmoid
 
@@ -11,11 +12,11 @@ EVIDENCE = ("constant", "root of intensity", "intensity", "cascade", "turn", "mo
 SUREST = 1e-4
 
 
-def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: float, rates: np.ndarray) -> np.ndarray:
+def evidence(cascade: np.ndarray, intensity: np.ndarray, turn: ArrayLike, movement: ArrayLike) -> np.ndarray:
     """(len(EVIDENCE), AUs) for one face. Movement is the size of the distances' variation rates."""
     rows = np.empty((len(EVIDENCE), len(cascade)), np.float32)
     rows[0], rows[1], rows[2], rows[3], rows[4] = 1, np.sqrt(intensity), intensity, cascade, turn
-    rows[5] = (float(rates @ rates) / len(rates)) ** 0.25
+    rows[5] = movement
     rows[6] = np.log((cascade + SUREST) / (1 + SUREST - cascade))
     return rows
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.prior import Prior
-from facs_au.activation.shapes import Placement
+from facs_au.activation.shapes import Placement, as_coordinates
 from facs_au.common.logits import sigmoid
 
 START_PROBABILITY = 0.5
@@ -45,7 +45,7 @@ def relax_probability(proposal: np.ndarray, constraint: np.ndarray, multiplier: 
 class Cascade:
     def __init__(self, layout: Layout, prior: Prior, stages: Sequence[Stage]) -> None:
         self.layout, self.prior, self.stages = layout, prior, tuple(stages)
-        self._describer = Describer(layout)
+        self.describer = Describer(layout)
         self._start = np.full(len(prior.frequency), START_PROBABILITY, np.float32)
 
     def constrained(self, *, landmarks: bool, aus: bool) -> "Cascade":
@@ -64,11 +64,19 @@ class Cascade:
         `reference` is the normalised face that the constraints measure against: the mean face, or the person's own.
         `learned` is the appearance network's features, which the regressors read after the descriptors.
         """
-        prior, describe = self.prior, self._describer.describe
-        pooled, probability, from_shape = self._describer.pool(crop), self._start, prior.frequency
+        pooled = self.describer.pool(crop)
+        coordinates, probability = self.refined(pooled, as_coordinates(shape), as_coordinates(reference), learned)
+        return coordinates.view(np.complex64), probability
+
+    def refined(
+        self, pooled: np.ndarray, shape: np.ndarray, reference: np.ndarray, learned: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The same on a pooled crop and on coordinates, which a graph can do."""
+        prior, describe = self.prior, self.describer.describe
+        probability, from_shape = self._start, prior.frequency
         descriptors = np.concatenate([describe(pooled, shape), learned], axis=None)
         for stage in self.stages:
-            shape = shape + stage.shape(descriptors).view(np.complex64)
+            shape = shape + stage.shape(descriptors)
             placement = Placement(reference, shape)  # the expected shape is laid in the same place, so this holds on
             if stage.shape_multiplier:
                 shape = relax(shape, placement.place(prior.expected_shape(probability)), stage.shape_multiplier)

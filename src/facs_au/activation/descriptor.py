@@ -16,6 +16,7 @@ class Layout(NamedTuple):
     cell_px: float
     orientations: int  # 8 over the full circle, or 4 that do not tell dark-to-light from light-to-dark
     rooted: bool  # square roots of the shares, instead of SIFT's window and clipping
+    shrink: int = 1  # the gradients are those of a crop that is so many times smaller
 
     @property
     def size(self) -> int:
@@ -23,7 +24,7 @@ class Layout(NamedTuple):
 
 
 SIFT = Layout(cells=4, cell_px=7.5, orientations=8, rooted=False)  # the paper's radius: a sixth of a 90-pixel face
-COMPACT = Layout(cells=3, cell_px=6.0, orientations=8, rooted=True)
+COMPACT = Layout(cells=2, cell_px=8.0, orientations=8, rooted=True, shrink=2)
 
 
 class Describer:
@@ -31,18 +32,18 @@ class Describer:
         self.layout = layout
         steps = np.arange(layout.cells) - (layout.cells - 1) / 2
         grid = (steps + 1j * steps[:, None]).ravel()
-        # The pooled map has half the crop's resolution, so its pixel 0 lies at the crop's 0.5.
-        self._offsets = ((grid * layout.cell_px - (0.5 + 0.5j)) / 2).astype(np.complex64)
+        self._step = step = 2 * layout.shrink  # of the crop's pixels to one of the pooled map's, which is their mean
+        self._offsets = ((np.array([grid.real, grid.imag]) * layout.cell_px - (step - 1) / 2) / step).astype(np.float32)
         window = np.exp(-2 * np.abs(grid / layout.cells) ** 2)
         self._window = np.repeat(window, layout.orientations).astype(np.float32)
-        reach = int(np.ceil(layout.cell_px / 2)) - 1
-        triangle = 1 - np.abs(np.arange(-reach, reach + 1)) * 2 / layout.cell_px
+        reach = int(np.ceil(layout.cell_px / step)) - 1
+        triangle = 1 - np.abs(np.arange(-reach, reach + 1)) * step / layout.cell_px
         self._kernel = (triangle / triangle.sum() / np.sqrt(4 * VOTE_UNIT)).astype(np.float32)
         self._votes = _vote_table(layout.orientations)
-        self._ones = np.ones((layout.size, 1), np.float32)
 
     def pool(self, crop: np.ndarray) -> np.ndarray:
-        """(h / 2, w / 2, orientations): the histogram of a cell at every other pixel of a uint8 crop of even size."""
+        """(h, w, orientations): the histogram of a cell at every other pixel of a square uint8 crop, once shrunk."""
+        crop = cv2.resize(crop, (len(crop) // self.layout.shrink,) * 2, interpolation=cv2.INTER_AREA)
         slopes = [cv2.Sobel(crop, cv2.CV_8U, *axis, scale=0.25, delta=128) for axis in ((1, 0), (0, 1))]
         height, width = crop.shape
         codes = cv2.merge(slopes).view("<u2").reshape(height // 2, 2, width // 2, 2)
@@ -51,16 +52,24 @@ class Describer:
         rows = votes[0] + votes[1]
         return cv2.sepFilter2D((rows[0] + rows[1]).astype(np.float32), -1, self._kernel, self._kernel)
 
-    def describe(self, pooled: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """(n,) complex64 crop pixels, x + iy, to (n, layout.size) descriptors. Beyond the crop, all is flat."""
-        places = (points[:, None] * 0.5 + self._offsets).view(np.float32).reshape(len(points), -1, 2)
-        histograms: np.ndarray = cv2.remap(pooled, places, None, cv2.INTER_LINEAR).reshape(len(points), -1)
+    def describe(self, pooled: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
+        """x and y in turn of n crop pixels to (n, layout.size) descriptors. Beyond the crop, all is flat."""
+        places = coordinates.reshape(-1, 2).T[..., None] / self._step + self._offsets[:, None]
+        histograms = _sampled(pooled, places.reshape(2, -1)).reshape(-1, self.layout.size)
         if self.layout.rooted:
-            histograms /= histograms @ self._ones + FLAT * self.layout.cells**2
-            return np.sqrt(histograms, out=histograms)
+            return np.sqrt(histograms / (histograms.sum(1, keepdims=True) + FLAT * self.layout.cells**2))
         histograms *= self._window
-        histograms = np.minimum(histograms, SIFT_CLIP * np.sqrt(np.square(histograms) @ self._ones))
-        return histograms / np.sqrt(np.square(histograms) @ self._ones + FLAT**2)
+        histograms = np.minimum(histograms, SIFT_CLIP * np.sqrt(np.square(histograms).sum(1, keepdims=True)))
+        return histograms / np.sqrt(np.square(histograms).sum(1, keepdims=True) + FLAT**2)
+
+
+def _sampled(image: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(n, channels) bilinear samples of a square image at (2, n) x and y, and zeros beyond it."""
+    side, places = len(image), places[:, None]
+    pixels = np.minimum(np.maximum(np.floor(places), 0), side - 2) + np.array([[0], [1]], np.float32)
+    (columns, rows), (across, down) = pixels, np.maximum(1 - abs(pixels - places), 0)
+    values = image.reshape(side * side, -1).take((rows[:, None] * side + columns).astype(np.intp), 0)
+    return (values * (down[:, None] * across)[..., None]).reshape(4, -1).sum(0).reshape(-1, image.shape[2])
 
 
 @cache

@@ -38,8 +38,8 @@ def from_part(part: Part, aus: int) -> tuple[Cascade, np.ndarray]:
     """The inverse of `to_part`, for a cascade over this many AUs."""
     try:
         arrays = {name: array.astype(np.float32) for name, array in part.items()}
-        cells, cell_px, orientations, rooted = arrays["layout"].tolist()
-        layout = Layout(int(cells), cell_px, int(orientations), bool(rooted))
+        cells, cell_px, orientations, rooted, shrink = arrays["layout"].tolist()
+        layout = Layout(int(cells), cell_px, int(orientations), bool(rooted), int(shrink))
         _check(arrays, layout, aus)
     except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise ModelError(f"the model's activation part is damaged ({error}); train it again") from error
@@ -52,6 +52,8 @@ def from_part(part: Part, aus: int) -> tuple[Cascade, np.ndarray]:
 
 def _check(arrays: Part, layout: Layout, aus: int) -> None:
     if layout.cells < 1 or not 2 <= layout.cell_px <= VIEW_SIZE or layout.orientations not in (4, 8):
+        raise ValueError("layout")
+    if layout.shrink not in (1, 2):
         raise ValueError("layout")
     stages, hidden = len(arrays["multipliers"]), len(arrays["rbm.hidden_bias"])
     values, inputs = 2 * POINTS, max(POINTS * layout.size, arrays["aus.weights"].shape[-1])

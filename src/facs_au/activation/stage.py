@@ -2,15 +2,14 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from facs_au.activation import without_image
 from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.part import from_part
-from facs_au.activation.shapes import LANDMARKS, as_points, as_shapes, mapped, posed_neutral
+from facs_au.activation.reader import CascadeReader
+from facs_au.activation.shapes import LANDMARKS
 from facs_au.aus import BLINK, EYES_CLOSED, RARE_AUS
-from facs_au.common.crops import WHOLE, whole_from_image
 from facs_au.common.per_face import PerFace
 from facs_au.model import Model
 from facs_au.results import Activations, Features, Intensities, Landmarks
@@ -35,7 +34,8 @@ class ActivationDetector:
         self._from_intensity = part.get(without_image.KEY)
         if self._from_intensity is None:
             cascade, self._weights = from_part(part, len(model.info.thresholds))
-            self._cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
+            cascade = cascade.constrained(landmarks=settings.landmark_constraint, aus=settings.au_constraint)
+            self._cascade = CascadeReader(cascade)
         self._settings, self._stills = settings, stills
         self._layout = cache(lambda aus: _layout(aus, model.info.thresholds, settings.rare_share))
         self._histories = PerFace(_States)
@@ -54,13 +54,8 @@ class ActivationDetector:
         (channels, _), intensity = self._layout(intensities.aus), intensities.intensity
         if self._from_intensity is not None:
             return without_image.probability_of(self._from_intensity[:, channels], intensity), track.pixels[LANDMARKS]
-        from_image = whole_from_image(track.crop_from_image, len(track.crop))
-        points = mapped(track.pixels, from_image)
-        reference, turn = posed_neutral(features.neutral_shape, points)
-        start = as_shapes(points[LANDMARKS])
-        shape, from_cascade = self._cascade(WHOLE.of(track.crop), start, reference, features.learned)
-        rows = evidence(from_cascade[channels], intensity, turn, features.distance_rates)
-        pixels = mapped(as_points(shape), cv2.invertAffineTransform(from_image))
+        from_cascade, turn, movement, pixels = self._cascade(track, features.neutral_shape, features.vector)
+        rows = evidence(from_cascade[channels], intensity, turn, movement)
         return calibrated(self._weights[:, channels], rows), pixels
 
     def _detect(self, track: Landmarks, features: Features, intensities: Intensities, history: _States) -> Activations:

@@ -6,8 +6,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from facs_au.cli import INCOMPLETE, INTERRUPTED
 from facs_au.cli.console import explain, say
 from facs_au.cli.options import INPUT_HELP, ExtraPaths, add_run_options, run_options
@@ -33,8 +31,7 @@ def run(args: argparse.Namespace) -> int:
         args.misuse("give -o/--output, or --show")
     extras = ExtraPaths(args.events, args.video, args.plot)
     options = replace(run_options(args), extras=extras, aligned=args.aligned, show=args.show)
-    with threadpool_limits(1):  # as in a batch and the nodes: threads would round otherwise, and only spin
-        outcome = process_recording(args.input, args.output or Path(os.devnull), options)
+    outcome = process_recording(args.input, args.output or Path(os.devnull), options)
     if not (args.output or any(extras)):  # only a window, which the user may close at any time
         if outcome.stopped_by and not isinstance(outcome.stopped_by, KeyboardInterrupt):
             raise outcome.stopped_by

@@ -17,12 +17,21 @@ class CropView(NamedTuple):
 
     def of(self, crop: np.ndarray) -> np.ndarray:
         """(VIEW_SIZE, VIEW_SIZE) uint8."""
-        step = self.side / VIEW_SIZE
-        return warp(crop, len(crop) * np.array([[step, 0, self.left], [0, step, self.top]]), VIEW_SIZE)
+        left, top, side = (round(len(crop) * float(share), 6) for share in self)
+        if side == VIEW_SIZE and left.is_integer() and top.is_integer():
+            return crop[int(top) : int(top + side), int(left) : int(left + side)]
+        return warp(crop, np.array([[side / VIEW_SIZE, 0, left], [0, side / VIEW_SIZE, top]]), VIEW_SIZE)
 
 
 WHOLE = CropView()
 CLOSE_UP = CropView(19 / CROP_SIZE, 27 / CROP_SIZE, VIEW_SIZE / CROP_SIZE)  # forehead to chin, pixel for pixel
+
+
+def evened(patches: np.ndarray, least_contrast: float) -> np.ndarray:
+    """Each of (n, ...) pictures with a mean of 0, and a deviation of 1 if it had much more than the least contrast."""
+    rows = patches.reshape(len(patches), -1)
+    centred = rows - rows.mean(1, keepdims=True)
+    return (centred / (np.sqrt(np.square(centred).mean(1, keepdims=True)) + least_contrast)).reshape(patches.shape)
 
 
 def whole_from_image(crop_from_image: np.ndarray, crop_size: int) -> np.ndarray:

@@ -17,18 +17,20 @@ STABLE_RADIUS_M = 0.055  # their RMS distance from their centre on an average he
 
 def head_shape(face: Landmarks) -> np.ndarray:
     """(68, 3) in the head's frame, centred and scaled by the stable points."""
-    stable = face.points_m[STABLE].astype(float)
-    centre = stable.sum(0) / len(STABLE)
-    radius = math.sqrt(np.square(stable - centre).sum() / len(STABLE))
-    return (face.points_m - centre) @ rotation(face.angles) * (STABLE_RADIUS_M / radius)
+    return unposed(face.points_m.astype(float), rotation(face.angles))
+
+
+def unposed(points_m: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    """`head_shape`, from the points and the head's rotation."""
+    centred = points_m - points_m[STABLE].mean(0)
+    return centred @ turn * (STABLE_RADIUS_M / np.sqrt(np.square(centred[STABLE]).sum() / len(STABLE)))
 
 
 def distances(shapes: np.ndarray) -> np.ndarray:
     """(..., 68, 3) -> (..., 2278)."""
-    products = shapes @ shapes.swapaxes(-1, -2)
-    squares = products.diagonal(0, -2, -1)
-    apart = (squares[..., None] + squares[..., None, :] - 2 * products).reshape(*shapes.shape[:-2], -1)
-    return np.sqrt(np.abs(apart.take(_FLAT_PAIRS, axis=-1)))
+    squares = np.vecdot(shapes, shapes)
+    apart = squares[..., None] + squares[..., None, :] - 2 * (shapes @ shapes.swapaxes(-1, -2))
+    return np.sqrt(np.abs(apart.reshape(*shapes.shape[:-2], -1).take(_FLAT_PAIRS, axis=-1)))
 
 
 def turn_of(face: Landmarks) -> float:

@@ -5,34 +5,27 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import flatbuffers
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 
 class Network:
-    """A graph that is ready to run on float32 arrays."""
+    """A graph that is ready to run. It computes in float32."""
 
     def __init__(self, graph: bytes) -> None:
         self._interpreter = Interpreter(model_content=graph, num_threads=1)
         with _without_banner():
             self._interpreter.allocate_tensors()
-        self._inputs = [tensor["index"] for tensor in self._interpreter.get_input_details()]
-        self._outputs = [tensor["index"] for tensor in self._interpreter.get_output_details()]
+        self._inputs = [(tensor["index"], tensor["dtype"]) for tensor in self._interpreter.get_input_details()]
+        outputs = self._interpreter.get_output_details()
+        self._outputs = [tensor["index"] for tensor in outputs]
+        self.output_shapes = [tuple(tensor["shape"].tolist()) for tensor in outputs]
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        for index, values in zip(self._inputs, inputs, strict=True):
-            self._interpreter.set_tensor(index, values)
+        for (index, kind), values in zip(self._inputs, inputs, strict=True):
+            self._interpreter.set_tensor(index, np.asarray(values, kind))
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index) for index in self._outputs]
-
-
-def pack(model: schema.ModelT) -> bytes:
-    """A graph's file form."""
-    builder = flatbuffers.Builder(1 << 22)
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import numpy as np
 
 from facs_au.common.runtime import Network
+from facs_au.common.tracing import compiled
 from facs_au.errors import ModelError
 from facs_au.features.distances import variation_rates
 from facs_au.features.encoder import Encoder
@@ -23,6 +24,7 @@ class FeatureExtractor:
             self._comparison = Network(part["comparison"].tobytes()) if model.info.encoder.regions else None
         except (KeyError, RuntimeError, ValueError) as error:
             raise ModelError(f"the model's features part is damaged ({error!r}); train or install it again") from error
+        self._rates = compiled(variation_rates, (68, 3), (68, 3))
         self.neutral = NeutralKeeper(model.info, self.observe, settings, stills=stills)
 
     def process(self, stamp: float, faces: list[Landmarks]) -> list[Features]:
@@ -30,8 +32,7 @@ class FeatureExtractor:
         neutrals = self.neutral.step(stamp, faces, observations)
         for face, seen, (neutral, calibration) in zip(faces, observations, neutrals, strict=True):
             vector, change = self.compare(seen.state, neutral)
-            shape, confidence = neutral.shape.astype(np.float32), seen.confidence.astype(np.float32)
-            results.append(Features(face.id, vector, shape, confidence, calibration))
+            results.append(Features(face.id, vector, neutral.shape.astype(np.float32), seen.confidence, calibration))
             changes.append(change)
         self.neutral.learn(faces, observations, changes, lambda *pair: self._compared(*pair)[1])
         return results
@@ -39,7 +40,7 @@ class FeatureExtractor:
     def compare(self, state: FaceState, neutral: FaceState) -> tuple[np.ndarray, np.ndarray]:
         """`Features.vector`, and the network's rough intensities, which are empty if the model has no network."""
         learned, change = self._compared(state.appearance, neutral.appearance)
-        return np.concatenate([variation_rates(state.shape, neutral.shape), learned], dtype=np.float32), change
+        return np.concatenate([*self._rates(state.shape, neutral.shape), learned]), change
 
     def _compared(self, now: np.ndarray, neutral: np.ndarray) -> list[np.ndarray]:
         return [each[0] for each in self._comparison(now[None], neutral[None])] if self._comparison else [now, now]

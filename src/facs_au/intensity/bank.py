@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from facs_au.aus import MAX_INTENSITY
+from facs_au.common.runtime import Network
+from facs_au.common.tracing import compiled
 from facs_au.errors import ModelError
 from facs_au.intensity.network import RBFNetwork, contain, finish_gaussians, half_square
 from facs_au.model import Part
@@ -75,10 +77,15 @@ class RBFBank:
             return self._predict(x)
         return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x), BATCH)])
 
+    def compiled(self, names: Sequence[str]) -> Network:
+        """`predict` for one face and these names, in which one may stand twice."""
+        bank = self.select(list(dict.fromkeys(names)))
+        return compiled(lambda x: bank._predict(x[None]).take(list(map(bank.names.index, names))), (self.n_features,))
+
     def _predict(self, x: np.ndarray) -> np.ndarray:
         nets, x = self._stacked, components(x, self.basis)
-        # As one product this is large enough for BLAS to wake its threads, which then spin between frames.
-        points = contain(x @ nets.projection.transpose(0, 2, 1) - nets.offset[:, None], self._reach)  # (networks, n, k)
+        projected = (x @ nets.projection.reshape(-1, x.shape[1]).T).reshape(len(x), *nets.offset.shape) - nets.offset
+        points = contain(projected.swapaxes(0, 1), self._reach)  # (networks, n, k)
         exponent = points @ self._centres
         exponent -= self._centre_terms
         output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]
@@ -87,7 +94,8 @@ class RBFBank:
 
 
 def as_grades(outputs: np.ndarray, softness: float) -> np.ndarray:
-    return np.minimum(softness * np.logaddexp(outputs / softness, 0), MAX_INTENSITY)
+    softplus = np.maximum(outputs, 0) + softness * np.log(1 + np.exp(abs(outputs) * (-1 / softness)))
+    return np.minimum(softplus, MAX_INTENSITY)
 
 
 def components(features: np.ndarray, basis: np.ndarray) -> np.ndarray:

@@ -44,8 +44,8 @@ def contain(points: np.ndarray, reach: np.ndarray) -> np.ndarray:
     Far from every centre the Gaussians are silent, so a very strong expression would read as none. Moving along the
     line to the mean face keeps the kind of expression and takes the strongest one that the network knows.
     """
-    excess = np.maximum(points * reach[0], points * reach[1]).max(axis=-1, keepdims=True, initial=1)
-    return points / excess
+    excess = np.maximum(points * reach[0], points * reach[1]).max(axis=-1, keepdims=True)
+    return points / np.maximum(excess, 1)
 
 
 def gaussians(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -56,7 +56,7 @@ def gaussians(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def half_square(vectors: np.ndarray) -> np.ndarray:
-    return 0.5 * np.einsum("...k,...k->...", vectors, vectors)
+    return 0.5 * np.vecdot(vectors, vectors)
 
 
 def finish_gaussians(exponent: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from facs_au.aus import BLINK, EYES_CLOSED, MOVEMENTS, au_of, region_of
 from facs_au.common.per_face import Clock, PerFace
-from facs_au.errors import SettingsError
+from facs_au.errors import ModelError, SettingsError
 from facs_au.intensity.bank import RBFBank
 from facs_au.model import Model
 from facs_au.results import Features, Intensities
@@ -42,8 +42,7 @@ class IntensityEstimator:
         self._movements = [name for name in bank.names if name in MOVEMENTS]
         outputs = [network_of[au] for au in self.aus] + [f"{side}{au}" for side in "LR" for au in self.sided_aus]
         outputs += self._movements
-        names = list(dict.fromkeys(outputs))
-        self._bank, self._outputs = bank.select(names), [names.index(name) for name in outputs]
+        self._predict, self._features = bank.compiled(outputs), bank.n_features
         self._regions = np.array([region_of(name) for name in outputs])
         self._measured = np.array([au_of(name) not in model.info.unmeasured for name in outputs], np.float32)
         self._blink = self.aus.index(BLINK) if BLINK in self.aus else None
@@ -54,13 +53,12 @@ class IntensityEstimator:
         if self._stills:
             self._histories.clear()
         histories = self._histories.step(face.id for face in faces)
-        if not faces:
-            return []
-        outputs = self._bank.predict(np.array([face.vector for face in faces]))[:, self._outputs]
-        return [self._estimate(stamp, *each) for each in zip(faces, outputs, histories, strict=True)]
+        return [self._estimate(stamp, *each) for each in zip(faces, histories, strict=True)]
 
-    def _estimate(self, stamp: float, face: Features, values: np.ndarray, history: _Smoothed) -> Intensities:
-        elapsed_s = history.clock.tick(stamp)
+    def _estimate(self, stamp: float, face: Features, history: _Smoothed) -> Intensities:
+        if len(face.vector) != self._features:
+            raise ModelError(f"the RBF networks take {self._features} features, not {len(face.vector)}")
+        (values,), elapsed_s = self._predict(face.vector), history.clock.tick(stamp)
         if history.values is not None and self._settings.smoothing_s:
             change = values - history.values
             lag = math.exp(-elapsed_s / self._settings.smoothing_s) * np.maximum(1 - abs(change) / UNSMOOTHED_STEP, 0)
@@ -68,7 +66,7 @@ class IntensityEstimator:
         history.values = values
 
         confidence = face.region_confidence[self._regions] * self._measured
-        shown = np.where(confidence > 0, values, np.nan).astype(np.float32)
+        shown = np.where(confidence > 0, values, np.nan)
         if self._blink is not None:
             if history.closing_since is None or shown[self._blink] < OPEN_BELOW:
                 history.closing_since = stamp

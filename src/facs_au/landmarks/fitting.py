@@ -11,7 +11,7 @@ from facs_au.common.topology import to_68
 from facs_au.frame import Frame
 from facs_au.landmarks.detector import Detection
 from facs_au.landmarks.geometry import Head, HeadSolver
-from facs_au.landmarks.learned import TrackingNetworks, eye_patches, gaze_context, thumbnail
+from facs_au.landmarks.learned import TrackingNetworks, eye_patches, thumbnail
 from facs_au.landmarks.mesh import NO_FACE_LOGIT, Mesh, MeshFitter, TrunkFit
 from facs_au.results import Landmarks
 
@@ -68,13 +68,13 @@ class FaceFitter:
     def landmarks(self, fit: Fit, face_id: int) -> Landmarks:
         mesh, head, pixels = fit.mesh, fit.head, to_68(fit.mesh.points)[:, :2]
         patches = eye_patches(mesh.crop, mesh.crop_from_image, pixels)
-        gaze = self._networks.gaze(patches, gaze_context(fit.descriptor, head.position_m @ head.turn)) * GAZE_GAINS
+        gaze = self._networks.gaze(patches, fit.descriptor, head.position_m @ head.turn) * GAZE_GAINS
         gaze = head.turn @ gaze / math.hypot(*gaze.tolist())
         return Landmarks(
             id=face_id,
             confidence=float(np.float32(fit.confidence)),
             points_m=to_68(head.points_m).astype(np.float32),
-            pixels=pixels.astype(np.float32),
+            pixels=pixels.copy(),
             position_m=head.position_m.astype(np.float32),
             angles=angles_of(head.turn).astype(np.float32),
             gaze=gaze.astype(np.float32),

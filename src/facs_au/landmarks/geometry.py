@@ -8,7 +8,8 @@ import numpy as np
 
 from facs_au.common.head import HEAD_FILE
 from facs_au.common.rigid import SimilarityFit
-from facs_au.common.topology import RIGID
+from facs_au.common.topology import MESH_POINTS, RIGID
+from facs_au.common.tracing import compiled
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.depth import DepthFit, depth_at
 from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE, DepthProfiler
@@ -37,12 +38,13 @@ class HeadSolver:
         self.average_m = np.load(HEAD_FILE).astype(float)
         self._rigid, self._width_m = self.average_m[RIGID], _width(self.average_m)
         self._pose = SimilarityFit(self._rigid)
+        self._at_unit_range = UnitRange()
         self._depth_fit, self._profiler = DepthFit(self.average_m), DepthProfiler(self.average_m)
 
     def __call__(self, mesh: np.ndarray, frame: Frame) -> Head:
         """mesh: (478, 3) pixels."""
         height, width = frame.image.shape[:2]
-        unit, view = at_unit_range(mesh, frame.camera or self._guessed_camera(mesh, width, height))
+        unit, view = self._at_unit_range(mesh, frame.camera or self._guessed_camera(mesh, width, height))
         rigid = unit.take(RIGID, 0)
         scale, turn, shift = self._pose(rigid)
         misfit = cv2.norm((rigid - shift) @ (turn / scale), self._rigid) / math.sqrt(len(RIGID))
@@ -65,20 +67,27 @@ def _width(mesh: np.ndarray) -> float:
     return math.dist(mesh[127].tolist(), mesh[356].tolist())
 
 
-def at_unit_range(mesh: np.ndarray, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """The mesh's points in the camera's frame if the face were 1 away, and the unit vector towards it.
+class UnitRange:
+    """Gives the mesh's points in the camera's frame if the face were 1 away, and the unit vector towards it."""
 
-    The network sees only a cut-out, so its z lies along the line of sight, not along the camera's axis.
-    """
-    fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
-    rays = cv2.transform(mesh[:, None], np.array([[1 / fx, 0, 0, -cx / fx], [0, 1 / fy, 0, -cy / fy], [0, 0, 0, 1]]))
-    if any(camera.distortion):
-        rays[..., :2] = cv2.undistortPoints(rays[..., :2].copy(), np.eye(3), np.array(camera.distortion))
-    *towards, _ = cv2.mean(rays.take(RIGID, 0))
-    view, rays = np.array(towards) / math.hypot(*towards), rays[:, 0]
-    along = rays @ view
-    centre, deviations = cv2.meanStdDev(mesh.take(RIGID, 0)[:, None])
-    # The RMS distance of the rigid points from the line of sight, at a range of 1 and in pixels.
-    across = cv2.norm(rays.take(RIGID, 0) / along.take(RIGID)[:, None] - view) / math.sqrt(len(RIGID))
-    per_pixel = across / (math.hypot(deviations.item(0), deviations.item(1)) + 1e-9)
-    return rays * ((mesh[:, 2] * per_pixel + (1 - centre.item(2) * per_pixel)) / along)[:, None], view
+    def __init__(self) -> None:
+        self._graph = compiled(_at_unit_range, (MESH_POINTS, 3), (MESH_POINTS, 3))
+
+    def __call__(self, mesh: np.ndarray, camera: Camera) -> list[np.ndarray]:
+        fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
+        to_rays = np.array([[1 / fx, 0, 0, -cx / fx], [0, 1 / fy, 0, -cy / fy], [0, 0, 0, 1]])
+        rays = cv2.transform(mesh[:, None], to_rays)
+        if any(camera.distortion):
+            rays[..., :2] = cv2.undistortPoints(rays[..., :2].copy(), np.eye(3), np.array(camera.distortion))
+        return self._graph(mesh, rays[:, 0])
+
+
+def _at_unit_range(mesh: np.ndarray, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The network sees only a cut-out, so its z lies along the line of sight, not along the camera's axis."""
+    towards = rays[RIGID].sum(0)
+    view = towards / np.sqrt(np.square(towards).sum())
+    rays = rays / (rays @ view)[:, None]
+    centre = mesh[RIGID].mean(0)
+    # The spread of the rigid points about the line of sight, at a range of 1 and in pixels.
+    across, in_pixels = np.square(rays[RIGID] - view).sum(), np.square((mesh[RIGID] - centre)[:, :2]).sum()
+    return rays * (1 + (mesh[:, 2:] - centre[2]) * np.sqrt(across / (in_pixels + 1e-9))), view

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from facs_au.common.topology import SKIN
@@ -23,7 +24,7 @@ class Liveness:
     """Sets `repeated` and `flat` on one camera's faces."""
 
     def __init__(self) -> None:
-        self._earlier: deque[list[tuple[tuple[np.ndarray, np.ndarray], np.ndarray]]] = deque(maxlen=REPEAT_WITHIN)
+        self._earlier: deque[list[tuple[np.ndarray, np.ndarray]]] = deque(maxlen=REPEAT_WITHIN)
         self._shape: tuple[int, ...] = ()
         self._flat: dict[int, bool] = {}
 
@@ -47,13 +48,16 @@ class Liveness:
             self._earlier.clear()
             self._shape = image.shape
         repeated = any(
-            faces and all(np.count_nonzero(image[spots] == seen) >= REPEAT_SHARE * seen.size for spots, seen in faces)
+            faces and all(np.count_nonzero(_at(image, at) == seen) >= REPEAT_SHARE * seen.size for at, seen in faces)
             for faces in self._earlier
         )
-        limits = image.shape[1] - 1, image.shape[0] - 1
-        places = [np.minimum(np.maximum(mesh[::2, :2], 0), limits).astype(np.intp).T for mesh in meshes]
-        self._earlier.append([((rows, columns), image[rows, columns]) for columns, rows in places])
+        places = [mesh[None, ::2, :2].astype(np.float32) for mesh in meshes]
+        self._earlier.append([(spots, _at(image, spots)) for spots in places])
         return repeated
+
+
+def _at(image: np.ndarray, spots: np.ndarray) -> np.ndarray:
+    return cv2.remap(image, spots, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
 
 
 def is_flat(frame: Frame, mesh: np.ndarray) -> bool:

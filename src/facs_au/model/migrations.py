@@ -1,9 +1,13 @@
 """Bring models and tracked faces of earlier formats up to date. The numbers here are theirs, and never change."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from msgspec.structs import replace
 
-from facs_au.model.graph import Graph, LayerWeights, Symbol, joined
+from facs_au.common.graph import LayerWeights
+from facs_au.common.tracing import traced
 from facs_au.model.manifest import OPENFACE, EncoderInfo, ModelInfo, Part, Patch
 
 _AUS = (1, 2, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 16, 17, 18, 20, 22, 23, 24, 25, 26, 27, 28, 43)
@@ -27,9 +31,11 @@ def whole_descriptor(descriptor: np.ndarray, flags: int = 0) -> np.ndarray:
 
 def migrated_model(version: int, info: ModelInfo, parts: dict[str, Part]) -> tuple[ModelInfo, dict[str, Part]]:
     if version < 4:
-        return _with_graphs(info, parts)
-    if version == 4 and "eyes" in info.encoder.inputs:  # its one patch went without saying
+        info, parts = _with_graphs(info, parts)
+    if version < 5 and "eyes" in info.encoder.inputs:  # its one patch went without saying
         info = replace(info, encoder=replace(info.encoder, patches={"eyes": Patch((36, 39), (42, 45), 32)}))
+    if version < 5 and "layout" in parts.get("activation", {}):  # the cascade read its crop at full size
+        parts["activation"]["layout"] = np.append(parts["activation"]["layout"], 1)
     return info, parts
 
 
@@ -64,12 +70,11 @@ def _affine(rows: np.ndarray) -> LayerWeights:
 
 
 def _geometry(part: Part) -> tuple[EncoderInfo, Part]:
-    graph = Graph()
-    activity = graph.input(1, 204).layer(_affine(part["activity"]), relu=True)
-    return EncoderInfo(("shape",), ("activity",), _CHANNELS), {"encoder": graph.finished(activity)}
+    encoder = traced(lambda shape: shape.layer(_affine(part["activity"]), relu=True), (1, 204))
+    return EncoderInfo(("shape",), ("activity",), _CHANNELS), {"encoder": encoder}
 
 
-def _tower(part: Part, tower: str, symbol: Symbol, *, linear_end: bool = False) -> Symbol:
+def _tower(part: Part, tower: str, symbol: Any, *, linear_end: bool = False) -> Any:
     names = [f"{tower}.{index}" for index in range(len(part)) if f"{tower}.{index}.weight" in part]
     for name in names:
         stride = int(part.get(f"{name}.stride", 0))
@@ -79,43 +84,42 @@ def _tower(part: Part, tower: str, symbol: Symbol, *, linear_end: bool = False) 
 
 
 def _network(part: Part) -> tuple[EncoderInfo, Part]:
-    graph = Graph()
-    face, descriptor = graph.input(1, 112, 112, 1), graph.input(1, _IMAGE_VALUES + _DEPTH_VALUES)
-    mesh = descriptor[_MESH_FROM:_IMAGE_VALUES]
-    mean, gain = (graph.constant(part[name].astype("<f4"), name) for name in ("descriptor.mean", "descriptor.gain"))
-    scaled = (descriptor[:_IMAGE_VALUES] - mean) * gain
-    towers = joined(_tower(part, "crop", face), _tower(part, "descriptor", scaled))
-    head = _tower(part, "head", towers, linear_end=True)
-    evidence, at_rest, visibility, signature = head[:32], head[32:64], head[64:67], head[67:]
-    activity = (evidence - at_rest).relu()
-    if "sides" in part:  # formats 1 and 2 took the difference between the sides from the mesh
-        left, right = np.eye(32)[24::2], np.eye(32)[25::2]
-        most = activity.layer(LayerWeights(left + right, np.zeros(4)))
-        lean = mesh.layer(_affine(part["sides"])).minimum(most).maximum(most * -1)
-        evidence += lean.layer(LayerWeights((left - right).T / 2, np.zeros(32)))
-    signatures = signature.reshape(1, 32)
-    if "build" in part and part["build"].size:
-        signatures = joined(signature, mesh.layer(_affine(part["build"]))).reshape(2, 32)
-    regions: tuple[tuple[str, int], ...] = _EVIDENCE_REGIONS
-    if "comparison.0.weight" in part:
-        rest = _tower(part, "embedding", towers, linear_end=True), descriptor[_IMAGE_VALUES:]
-        evidence, at_rest, regions = joined(evidence, *rest), joined(at_rest, *rest), regions + _EMBEDDING_REGIONS
+    regions = _EVIDENCE_REGIONS + _EMBEDDING_REGIONS * ("comparison.0.weight" in part)
     outputs = "activity", "appearance", "neutral_appearance", "visibility", "signatures"
     left_edge, top, side = part.get("crop.view", np.array([0, 0, 1])).tolist()
     info = EncoderInfo(("face", "descriptor"), outputs, _CHANNELS, (left_edge, top, side), regions)
-    encoder = graph.finished(activity, evidence, at_rest, visibility, signatures)
-    return info, {"encoder": encoder, "comparison": _comparison(part, evidence.shape[1])}
+    encoder = traced(partial(_encoder, part), (1, 112, 112, 1), (1, _IMAGE_VALUES + _DEPTH_VALUES))
+    appearance = 1, sum(count for _, count in regions)
+    return info, {"encoder": encoder, "comparison": traced(partial(_comparison, part), appearance, appearance)}
 
 
-def _comparison(part: Part, width: int) -> np.ndarray:
-    graph = Graph()
-    now, rest = graph.input(1, width), graph.input(1, width)
-    change = now[:32] - rest[:32]
+def _encoder(part: Part, face: Any, descriptor: Any) -> tuple[Any, ...]:
+    mesh = descriptor[:, _MESH_FROM:_IMAGE_VALUES]
+    mean, gain = (descriptor.constant(part[name], name=name) for name in ("descriptor.mean", "descriptor.gain"))
+    scaled = (descriptor[:, :_IMAGE_VALUES] - mean) * gain
+    towers = np.concatenate([_tower(part, "crop", face), _tower(part, "descriptor", scaled)], 1)
+    head = _tower(part, "head", towers, linear_end=True)
+    evidence, at_rest, visibility, signatures = head[:, :32], head[:, 32:64], head[:, 64:67], head[:, 67:]
+    activity = np.maximum(evidence - at_rest, 0)
+    if "sides" in part:  # formats 1 and 2 took the difference between the sides from the mesh
+        left, right = np.eye(32)[24::2], np.eye(32)[25::2]
+        most = activity @ (left + right).T
+        evidence += np.maximum(np.minimum(mesh.layer(_affine(part["sides"])), most), -most) @ ((left - right) / 2)
+    if "build" in part and part["build"].size:
+        signatures = np.concatenate([signatures, mesh.layer(_affine(part["build"]))])
+    if "comparison.0.weight" in part:
+        rest = _tower(part, "embedding", towers, linear_end=True), descriptor[:, _IMAGE_VALUES:]
+        evidence, at_rest = (np.concatenate([each, *rest], 1) for each in (evidence, at_rest))
+    return activity, evidence, at_rest, visibility, signatures
+
+
+def _comparison(part: Part, now: Any, rest: Any) -> tuple[Any, Any]:
+    change, now, rest = now[:, :32] - rest[:, :32], now[0], rest[0]
     if "comparison.0.weight" in part:
         (heights, weights), (rest_heights, rest_weights) = ((each[288:300], each[300:]) for each in (now, rest))
-        context = joined(now[32:288], weights * rest_weights)
-        moved = joined(now[32:288] - rest[32:288], heights * rest_weights - rest_heights * weights)
-        cases = joined(context, moved, context, moved * np.zeros(268)).reshape(2, 536)
-        answers = _tower(part, "comparison", cases, linear_end=True).reshape(1, 64)
-        change += answers[:32] - answers[32:]
-    return graph.finished(change, change.relu())
+        context = np.concatenate([now[32:288], weights * rest_weights])
+        moved = np.concatenate([now[32:288] - rest[32:288], heights * rest_weights - rest_heights * weights])
+        cases = np.concatenate([context, moved, context, np.zeros(268)]).reshape(2, 536)
+        answers = _tower(part, "comparison", cases, linear_end=True)
+        change += answers[:1] - answers[1:]
+    return change, np.maximum(change, 0)

@@ -93,7 +93,8 @@ class NeutralKeeper:
         """After `step`. changes: each face's rough intensities against the neutral face that it was given."""
         if self._settings.adapt and not self._stills:
             for subject, face, seen, change in zip(self._present, faces, observations, changes, strict=True):
-                subject.learner.update(face, seen, change, compare, subject.elapsed_s)
+                if not (self._fixed and subject is self._fixed.owner):
+                    subject.learner.update(face, seen, change, compare, subject.elapsed_s)
 
     def adopt(self, survey: NeutralSurvey) -> None:
         """Each face that a first pass saw starts from the neutral face that the whole recording shows."""

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from facs_au.aus import REGIONS
-from facs_au.neutral.observation import FaceState, Observation, RegionMap, median_state
+from facs_au.neutral.observation import FaceState, Observation, RegionMap, blend, median_state
 from facs_au.neutral.profile import MAX_SAMPLES
 from facs_au.results import Landmarks
 
@@ -23,6 +23,7 @@ CALMER = (0.15, 0.4)  # by this much, in units of that limit
 FORGET_S = 0.3  # how fast a calmer face replaces the neutral one
 GUESS_WORTH_S = 0.4  # the model's guess counts for as much as this long at rest
 LEARNED_AFTER_S = 1.0
+STEP_S = 0.09  # a neutral face changes slowly, so it is learned from about ten frames a second
 SAMPLE_INTERVAL_S = 0.2
 
 
@@ -31,32 +32,35 @@ class NeutralLearner:
 
     def __init__(self, regions: RegionMap, memory_s: float) -> None:
         self._regions, self._memory_s = regions, memory_s
-        self._seconds, self._calmer_s = np.zeros((2, len(REGIONS)))
-        self._state = FaceState(np.zeros((68, 3)), np.zeros(len(regions.appearance), np.float32))
+        self._calmer_s = np.zeros(len(REGIONS))
+        self._state = FaceState(np.zeros((68, 3), np.float32), np.zeros(len(regions.appearance), np.float32))
         self._activity = np.zeros(len(regions.channels))
-        self._since_sample = SAMPLE_INTERVAL_S
+        self._since_step, self._since_sample = 0.0, SAMPLE_INTERVAL_S
+        self._remember(np.zeros(len(REGIONS)))
         self.samples: deque[Landmarks] = deque(maxlen=MAX_SAMPLES)  # the latest frames with the whole face at rest
 
-    @property
-    def learned(self) -> bool:
-        return bool(self._seconds.min() >= LEARNED_AFTER_S)
-
     def neutral(self, seen: Observation) -> FaceState:
-        return self._regions.blend(seen.neutral_guess, self._state, self._seconds / (self._seconds + GUESS_WORTH_S))
+        return blend(seen.neutral_guess, self._state, self._trust)
 
     def update(
         self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float
     ) -> None:
         """change: the frame's rough intensities against its neutral face; empty if the model has none."""
+        self._since_step += elapsed_s
+        if self._since_step >= STEP_S:
+            self._step(face, seen, change, compare, self._since_step)
+            self._since_step = 0.0
+
+    def _step(self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float) -> None:
         regions = self._regions
         fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
         rise = regions.peaks(seen.activity - self._activity) * (self._seconds >= GUESS_WORTH_S / 4)
         if change.size:  # an expression shows a little in every region's appearance, so it holds them all
-            learned = self._seconds >= LEARNED_AFTER_S
-            rise = np.maximum(rise, learned * (learned * regions.peaks(change)).max())
-            if learned.all():  # a faint expression in the neutral face shows only beside a calmer frame
+            learned, peaks = self._seconds >= LEARNED_AFTER_S, regions.peaks(change)
+            rise = np.maximum(rise, learned * (learned * peaks).max())
+            if self.learned:  # a faint expression in the neutral face shows only beside a calmer frame
                 back = regions.peaks(compare(self._state.appearance, seen.state.appearance))
-                fall = np.where(fall < 0, fall, np.maximum(fall, back - regions.peaks(change)))
+                fall = np.where(fall < 0, fall, np.maximum(fall, back - peaks))
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s
@@ -64,9 +68,9 @@ class NeutralLearner:
         # Half replaced, an expression no longer shows as one. So what has begun is carried through, everywhere.
         self._calmer_s = np.clip(self._calmer_s + np.where(calmer == 1, 3 * seconds, 0) - elapsed_s, 0, 5 * FORGET_S)
         kept = np.exp(-seconds * np.maximum(calmer, self._calmer_s.max() > FORGET_S) / FORGET_S)
-        self._seconds = np.minimum(self._seconds * kept + seconds, self._memory_s)
+        self._remember(np.minimum(self._seconds * kept + seconds, self._memory_s))
         share = seconds / np.maximum(self._seconds, 1e-9)
-        self._state = regions.blend(self._state, seen.state, share)
+        self._state = blend(self._state, seen.state, regions.spread(share))
         self._activity += share[regions.channels] * (seen.activity - self._activity)
 
         self._since_sample += elapsed_s
@@ -79,7 +83,13 @@ class NeutralLearner:
         for region, frames in enumerate(resting):
             if frames:
                 only = np.arange(len(REGIONS)) == region
-                self._state = self._regions.blend(self._state, median_state([seen.state for seen in frames]), only)
+                state = median_state([seen.state for seen in frames])
+                self._state = blend(self._state, state, self._regions.spread(only))
                 activity = np.median([seen.activity for seen in frames], axis=0)
                 self._activity = np.where(only[self._regions.channels], activity, self._activity)
-                self._seconds[region] = self._memory_s
+                self._remember(np.where(only, self._memory_s, self._seconds))
+
+    def _remember(self, seconds: np.ndarray) -> None:
+        """Per region, how long at rest the neutral face stands for."""
+        self._seconds, self.learned = seconds, bool(seconds.min() >= LEARNED_AFTER_S)
+        self._trust = self._regions.spread(seconds / (seconds + GUESS_WORTH_S))

@@ -33,6 +33,11 @@ def median_state(states: Sequence[FaceState]) -> FaceState:
     return FaceState(*(np.median(part, axis=0) for part in zip(*states, strict=True)))
 
 
+def blend(first: FaceState, second: FaceState, shares: FaceState) -> FaceState:
+    """shares: of the second, from `RegionMap.spread`."""
+    return FaceState(*[one + share * (other - one) for one, other, share in zip(first, second, shares, strict=True)])
+
+
 class RegionMap:
     """The region of the face that each of a model's values describes, as an index into `REGIONS`."""
 
@@ -50,8 +55,7 @@ class RegionMap:
         """Per region, the size of the activity in units of the limits for rest."""
         return np.sqrt(self._members @ np.square(activity / self.rest_limits))
 
-    def blend(self, first: FaceState, second: FaceState, shares: np.ndarray) -> FaceState:
-        """shares: (len(REGIONS),) of the second."""
-        shape = first.shape + shares[POINT_REGIONS, None] * (second.shape - first.shape)
-        shares = shares.astype(np.float32)[self.appearance]
-        return FaceState(shape, first.appearance + shares * (second.appearance - first.appearance))
+    def spread(self, shares: np.ndarray) -> FaceState:
+        """A number for each region, as one for each of a state's values."""
+        shares = shares.astype(np.float32)
+        return FaceState(shares[POINT_REGIONS, None], shares[self.appearance])

@@ -7,6 +7,7 @@ from facs_au.activation.calibration import calibrated, evidence
 from facs_au.activation.cascade import Cascade
 from facs_au.activation.descriptor import COMPACT
 from facs_au.activation.part import to_part
+from facs_au.activation.reader import CascadeReader
 from facs_au.activation.shapes import LANDMARKS, as_shapes, posed_neutral
 from facs_au.aus import STILL_AUS
 from facs_au.model import Part
@@ -38,7 +39,7 @@ def fit_activation(
     cascade = fit_cascade(faces.augmented(int(learn.sum() < MIRRORED_BELOW), START_SPREAD, rng), DESIGN, rng)
     samples = samples[judge]
     cases = evidence_of(cascade, samples, measured.at(judge), intensity[judge])
-    intensity_alone = evidence(np.full_like(_GRADES, 0.5), _GRADES, 0, np.zeros(1)).T
+    intensity_alone = evidence(np.full_like(_GRADES, 0.5), _GRADES, 0, 0).T
     active = active_labels(samples.labels, samples.tolerance)
     weights = fit_logistic(cases, active, intensity_alone, _GRADES >= ACTIVE_FROM)
     return to_part(cascade, weights), activation_thresholds(calibrated(weights, cases), active, samples)
@@ -60,7 +61,8 @@ def cascade_faces(samples: Samples, measured: Measured) -> Faces:
     truth, starts = (as_shapes(points[:, LANDMARKS]) for points in (samples.true_crop_points, tracked))
     if (known := (truth != starts).any(1)).any():
         truth[~known] += (truth - starts)[known].mean(0)
-    references = np.array([posed_neutral(*each)[0] for each in zip(measured.neutral_shapes, tracked, strict=True)])
+    posed = [posed_neutral(*each)[0] for each in zip(measured.neutral_shapes, tracked, strict=True)]
+    references = np.array(posed, np.float32).view(np.complex64)
     active = active_labels(samples.labels, samples.tolerance)
     learned = measured.features[:, DISTANCE_COUNT:]
     return Faces(samples.person, samples.views, truth, starts, references, active, learned)
@@ -68,9 +70,8 @@ def cascade_faces(samples: Samples, measured: Measured) -> Faces:
 
 def evidence_of(cascade: Cascade, samples: Samples, measured: Measured, intensity: np.ndarray) -> np.ndarray:
     """(N, len(EVIDENCE), AUs), as the activation stage gathers it."""
-    cases = []
-    frames = zip(samples.views, samples.crop_points, measured.neutral_shapes, measured.features, intensity, strict=True)
-    for view, points, neutral_shape, features, grades in frames:
-        (reference, turn), (rates, learned) = posed_neutral(neutral_shape, points), np.split(features, [DISTANCE_COUNT])
-        cases.append(evidence(cascade(view, as_shapes(points[LANDMARKS]), reference, learned)[1], grades, turn, rates))
+    read, cases = CascadeReader(cascade), []
+    for row, (grades, *own) in enumerate(zip(intensity, measured.neutral_shapes, measured.features, strict=True)):
+        probability, turn, movement, _ = read(samples.landmarks(row), *own)
+        cases.append(evidence(probability, grades, turn, movement))
     return np.array(cases)

@@ -13,7 +13,7 @@ import numpy as np
 from facs_au.activation.cascade import START_PROBABILITY, Cascade, Regressor, Stage, relax, relax_probability
 from facs_au.activation.descriptor import Describer, Layout
 from facs_au.activation.from_box import BoxCascade
-from facs_au.activation.shapes import Placement, normalised
+from facs_au.activation.shapes import Placement, as_coordinates, normalised
 from facs_au.common.logits import sigmoid
 from facs_au.training.faces import Faces
 from facs_au.training.logistic import fit_logistic
@@ -36,17 +36,18 @@ class Design(NamedTuple):
 
 
 def fit_cascade(faces: Faces, design: Design, rng: np.random.Generator) -> Cascade:
-    prior = fit_prior(Placement(faces.references, faces.shapes).deviation(faces.shapes), faces.active, rng)
+    references, truth, shapes = map(as_coordinates, (faces.references, faces.shapes, faces.starts))
+    prior = fit_prior(Placement(references, truth).deviation(truth), faces.active, rng)
     labels = np.where(np.isnan(faces.active), prior.frequency, faces.active).astype(np.float32)
-    shapes, probability, from_shape = faces.starts, np.full_like(labels, START_PROBABILITY), prior.frequency
+    probability, from_shape = np.full_like(labels, START_PROBABILITY), prior.frequency
     regression, stages = CrossRidge(describe_all(design.layout, faces.crops, shapes), faces.person), []
     for _ in range(design.stages):
-        to_shape, moves = regression.fit((faces.shapes - shapes).view(np.float32))
+        to_shape, moves = regression.fit(truth - shapes)
         to_shape = to_shape._replace(weights=np.pad(to_shape.weights, [(0, 0), (0, faces.learned.shape[1])]))
-        shapes = shapes + moves.view(np.complex64)
-        placement = Placement(faces.references, shapes)
+        shapes = shapes + moves
+        placement = Placement(references, shapes)
         expected = placement.place(prior.expected_shape(probability))
-        shape_multiplier = _multiplier(design.shape_multiplier, relax, shapes, expected, faces.shapes)
+        shape_multiplier = _multiplier(design.shape_multiplier, relax, shapes, expected, truth)
         shapes = relax(shapes, expected, shape_multiplier)
 
         del regression  # its descriptors are the bulk of the memory
@@ -74,9 +75,9 @@ def fit_box_cascade(
 
 
 def describe_all(layout: Layout, crops: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-    """(n, 28 * layout.size) descriptors."""
+    """(n, 28 * layout.size) descriptors at (n, 56) coordinates."""
     describer = Describer(layout)
-    descriptors = np.empty((len(shapes), shapes.shape[1] * layout.size), np.float32)
+    descriptors = np.empty((len(shapes), shapes.shape[1] // 2 * layout.size), np.float32)
     for row, crop, shape in zip(descriptors, crops, shapes, strict=True):
         row[:] = describer.describe(describer.pool(crop), shape).ravel()
     return descriptors

@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from facs_au.aus import CHANNELS
+from facs_au.common.graph import LayerWeights, layers_in
 from facs_au.common.head import head_shape
 from facs_au.common.parallel import run_all
+from facs_au.common.tracing import traced
 from facs_au.features.extractor import FeatureExtractor
 from facs_au.model import Model, Part
-from facs_au.model.graph import Graph, LayerWeights, layers_in
 from facs_au.model.manifest import EncoderInfo
 from facs_au.neutral.observation import median_state
 from facs_au.results import DISTANCE_COUNT
@@ -56,9 +57,9 @@ def fit_geometry_encoder(samples: Samples) -> tuple[EncoderInfo, Part]:
     shapes, labels, seen = _shapes_and_labels(samples)
     ridge = Ridge(SHAPE_PENALTY * len(samples)).fit(shapes[seen], labels[seen])
     rough = ridge.predict(shapes[seen & samples.at_rest]) if (seen & samples.at_rest).any() else 0 * labels
-    graph, weights = Graph(), LayerWeights(ridge.coef_, ridge.intercept_ - np.median(rough, axis=0))
-    activity = graph.input(1, shapes.shape[1]).layer(weights, relu=True)
-    return EncoderInfo(("shape",), ("activity",), CHANNELS), {"encoder": graph.finished(activity)}
+    weights = LayerWeights(ridge.coef_, ridge.intercept_ - np.median(rough, axis=0))
+    encoder = traced(lambda shape: shape.layer(weights, relu=True), (1, shapes.shape[1]))
+    return EncoderInfo(("shape",), ("activity",), CHANNELS), {"encoder": encoder}
 
 
 def measure(

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facs_au.model.graph import LayerWeights
+from facs_au.common.graph import LayerWeights
 
 EPSILON = 1e-5  # batch normalisation's
 

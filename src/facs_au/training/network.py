@@ -8,17 +8,19 @@ comparison adds what the neutral face tells: from one frame, thin lips and tight
 terms and all its inputs are weighted by how well the neutral face is known, so without one it adds exactly nothing.
 """
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from facs_au.aus import CHANNELS, LEFT, MIRRORED, REGIONS, RIGHT, STILL_AUS, region_of
-from facs_au.common.crops import CLOSE_UP
+from facs_au.common.crops import CLOSE_UP, evened
+from facs_au.common.graph import LayerWeights, layers_in
+from facs_au.common.tracing import traced
 from facs_au.landmarks.depth_profile import DEPTH_PROFILE_SIZE
 from facs_au.landmarks.descriptor import DEPTH_PROFILE, SEEN
-from facs_au.model.graph import Graph, LayerWeights, Symbol, joined, layers_in
 from facs_au.model.manifest import EncoderInfo, Part, Patch
 from facs_au.training.layers import Layer
 
@@ -67,7 +69,7 @@ def _tower() -> nn.Sequential:
     return nn.Sequential(*layers, Layer((PATCH_WIDTH, channels * side * side)))
 
 
-def _through(module: nn.Module, prefix: str, symbol: Symbol) -> Symbol:
+def _through(module: nn.Module, prefix: str, symbol: Any) -> Any:
     for name, layer in module.named_modules(prefix=prefix):
         if isinstance(layer, Layer):
             symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
@@ -159,41 +161,39 @@ class AppearanceNetwork(nn.Module):
 
     def exported(self, identity: nn.Module) -> tuple[EncoderInfo, Part]:
         """identity: the branch that gives the signature from the descriptor's scaled image part."""
-        graph = Graph()
-        patches = {name: graph.input(2, PATCH_SIZE, PATCH_SIZE, 1) for name in PATCHES}
-        descriptor = graph.input(1, SEEN.stop + DEPTH_PROFILE_SIZE)
-        mean, gain = (graph.constant(getattr(self, name).numpy(), f"descriptor.{name}") for name in ("mean", "gain"))
-        scaled = (descriptor[SEEN] - mean) * gain
-        halves = joined(*(self._through(name, _standardised(patch)) for name, patch in patches.items()))
-        right, left = _parted(halves)
-        right_grades, left_grades = _parted(self._through("half_readout", self._through("side", halves)).relu())
-        both = joined(right.minimum(left), right.maximum(left), self._through("descriptor", scaled))
-        hidden = self._through("head", both)
-        features = joined(left_grades - right_grades, self._through("features", hidden))
-        state, ones = self._through("state", joined(both, hidden)), np.ones((1, len(REGIONS)), np.float32)
-        outputs = {
-            "activity": self._grades(features, "readout"),
-            "appearance": joined(features, state, descriptor[DEPTH_PROFILE], graph.constant(ones)),
-            "visibility": self._through("visibility", hidden),
-            "signatures": _through(identity, "identity", scaled),
-        }
-        info = EncoderInfo((*PATCHES, "descriptor"), tuple(outputs), CHANNELS, (*CLOSE_UP,), RUNS, patches=PATCHES)
-        return info, {"encoder": graph.finished(*outputs.values()), "comparison": self._comparison_graph()}
+        shapes = [(2, PATCH_SIZE, PATCH_SIZE, 1)] * len(PATCHES) + [(1, SEEN.stop + DEPTH_PROFILE_SIZE)]
+        encoder, appearance = traced(partial(self._encoder, identity), *shapes), (1, len(APPEARANCE_REGIONS))
+        outputs = "activity", "appearance", "visibility", "signatures"
+        info = EncoderInfo((*PATCHES, "descriptor"), outputs, CHANNELS, (*CLOSE_UP,), RUNS, patches=PATCHES)
+        return info, {"encoder": encoder, "comparison": traced(self._comparison, appearance, appearance)}
 
-    def _comparison_graph(self) -> np.ndarray:
-        """As `compared`."""
-        graph = Graph()
-        now, neutral = (graph.input(1, len(APPEARANCE_REGIONS)) for _ in range(2))
-        context = now[COMPARED] * neutral[_KNOWN].layer(LayerWeights(_KNOWN_OF_VALUE, np.zeros(len(_KNOWN_OF_VALUE))))
-        change = context - neutral[COMPARED]
-        heights = now[_HEIGHTS] * neutral[_WEIGHTS] - neutral[_HEIGHTS] * now[_WEIGHTS]
-        inputs = joined(context, change, heights, now[_WEIGHTS] * neutral[_WEIGHTS], neutral[_KNOWN])
-        hidden = self._through("compare.1", self._through("compare.0", inputs).relu()).relu()
-        shared = now[_SHARED] + self._through("compare.2", joined(hidden, context[_OWN], change[_OWN]))
-        features = joined(now[_LATERAL] - neutral[_LATERAL], shared)
-        return graph.finished(features, self._grades(features))
+    def _encoder(self, identity: nn.Module, upper: Any, lower: Any, descriptor: Any) -> tuple[Any, ...]:
+        """As `towers` and `forward`, on a graph's symbols."""
+        mean, gain = (descriptor.constant(self.get_buffer(n).numpy(), name=f"descriptor.{n}") for n in ("mean", "gain"))
+        scaled, through = (descriptor[:, SEEN] - mean) * gain, self._through
+        upper, lower = (evened(patches, LEAST_CONTRAST) for patches in (upper, lower))
+        halves = np.concatenate([through("upper", upper), through("lower", lower)], 1)
+        (right, left), grades = halves[:, None], np.maximum(through("half_readout", through("side", halves)), 0)
+        both = np.concatenate([np.minimum(right, left), np.maximum(right, left), through("descriptor", scaled)], 1)
+        hidden = through("head", both)
+        features = np.concatenate([grades[1:] - grades[:1], through("features", hidden)], 1)
+        state, ones = through("state", np.concatenate([both, hidden], 1)), np.ones((1, len(REGIONS)))
+        appearance = np.concatenate([features, state, descriptor[:, DEPTH_PROFILE], ones], 1)
+        signature = _through(identity, "identity", scaled)
+        return self._grades(features, "readout"), appearance, through("visibility", hidden), signature
 
-    def _through(self, module: str, symbol: Symbol) -> Symbol:
+    def _comparison(self, now: Any, neutral: Any) -> tuple[Any, Any]:
+        """As `compared`, on a graph's symbols."""
+        context, through = now[:, COMPARED] * (neutral[:, _KNOWN] @ _KNOWN_OF_VALUE.T), self._through
+        change = context - neutral[:, COMPARED]
+        heights = now[:, _HEIGHTS] * neutral[:, _WEIGHTS] - neutral[:, _HEIGHTS] * now[:, _WEIGHTS]
+        inputs = [context, change, heights, now[:, _WEIGHTS] * neutral[:, _WEIGHTS], neutral[:, _KNOWN]]
+        hidden = np.maximum(through("compare.1", np.maximum(through("compare.0", np.concatenate(inputs, 1)), 0)), 0)
+        correction = through("compare.2", np.concatenate([hidden, context[:, _OWN], change[:, _OWN]], 1))
+        features = np.concatenate([now[:, _LATERAL] - neutral[:, _LATERAL], now[:, _SHARED] + correction], 1)
+        return features, self._grades(features)
+
+    def _through(self, module: str, symbol: Any) -> Any:
         return _through(self.get_submodule(module), module, symbol)
 
     def _readout(self) -> tuple[Tensor, Tensor]:
@@ -202,18 +202,6 @@ class AppearanceNetwork(nn.Module):
         return (weight + weight[self.mirrored] * self.mirror_signs) / 2, (bias + bias[self.mirrored]) / 2
 
     @torch.no_grad()
-    def _grades(self, features: Symbol, name: str = "") -> Symbol:
+    def _grades(self, features: Any, name: str | None = None) -> Any:
         weight, bias = (each.cpu().numpy() for each in self._readout())
-        return features.layer(LayerWeights(weight, bias), name)[: len(CHANNELS)].relu()
-
-
-def _standardised(patches: Symbol) -> Symbol:
-    rows = patches.reshape(2, PATCH_SIZE**2)
-    centred = rows - rows.mean()
-    return (centred / ((centred * centred).mean().sqrt() + LEAST_CONTRAST)).reshape(*patches.shape)
-
-
-def _parted(halves: Symbol) -> tuple[Symbol, Symbol]:
-    """The two rows."""
-    row, width = halves.reshape(1, 2 * halves.shape[1]), halves.shape[1]
-    return row[:width], row[width:]
+        return np.maximum(features.layer(LayerWeights(weight, bias), name)[:, : len(CHANNELS)], 0)

@@ -16,7 +16,7 @@ from facs_au.common.imaging import Box
 from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Example, Recording, is_held_out
 from facs_au.errors import InputError
-from facs_au.features.encoder import anchor_weights, to_view
+from facs_au.features.encoder import anchors_of
 from facs_au.landmarks.tracker import Tracker
 from facs_au.model.manifest import Patch
 from facs_au.results import STORED_FIELDS, Landmarks
@@ -78,8 +78,8 @@ class Samples:
 
     def anchors(self, patches: Iterable[Patch]) -> np.ndarray:
         """(N, patches, 2, 2) where each patch is placed on the right and on the left, in the crops' `CLOSE_UP`."""
-        points = anchor_weights(patches) @ self.pixels[:, None]
-        return to_view(points, self.crop_from_image[:, None], self.crop.shape[1], CLOSE_UP).astype(np.float32)
+        from_image = self.crop_from_image / self.crop.shape[1]
+        return np.stack([anchors_of(each, self.pixels, from_image, CLOSE_UP) for each in patches], 1, dtype=np.float32)
 
     @property
     def true_crop_points(self) -> np.ndarray:

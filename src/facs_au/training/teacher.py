@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from facs_au.common.graph import layers_in
 from facs_au.common.parallel import run_all
 from facs_au.features.encoder import Encoder
 from facs_au.model import Model
-from facs_au.model.graph import layers_in
 from facs_au.training.network import COMPARED
 from facs_au.training.samples import Samples
 

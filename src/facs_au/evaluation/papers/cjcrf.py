@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from facs_au.activation.descriptor import SIFT
 from facs_au.activation.from_box import in_boxes
-from facs_au.activation.shapes import LANDMARKS
+from facs_au.activation.shapes import LANDMARKS, as_coordinates
 from facs_au.aus import STILL_AUS
 from facs_au.common.imaging import Box
 from facs_au.common.parallel import run_all
@@ -51,7 +51,8 @@ class Experiment:
         answers = {name: self._cross_validate(name, design, self._active) for name, design in designs.items()}
         # As in the paper, the SVM reads SIFT at the landmarks that the unconstrained cascade finds.
         found, scores = answers["no constraint"][0], np.zeros_like(self._active)
-        descriptors = describe_all(SIFT, *in_boxes(self._faces.images, self._boxes, found))
+        crops, shapes = in_boxes(self._faces.images, self._boxes, found)
+        descriptors = describe_all(SIFT, crops, as_coordinates(shapes))
         kernel = descriptors @ descriptors.T
         for train, test in self._folds:
             scores[test] = np.column_stack([_svm_scores(kernel, label, train, test) for label in self._active.T])

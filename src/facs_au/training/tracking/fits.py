@@ -21,7 +21,6 @@ from facs_au.frame import Frame
 from facs_au.landmarks import weights
 from facs_au.landmarks.attention import INPUT_SIZE
 from facs_au.landmarks.detector import Detector
-from facs_au.landmarks.learned import verifier_input
 from facs_au.landmarks.mesh import NO_FACE_LOGIT, MeshFitter, TrunkFit
 from facs_au.landmarks.views import QUICK_SIZE, views
 from facs_au.training.tracking.distractors import Distractor
@@ -67,7 +66,7 @@ def collect(sources: Sequence[Recording | Distractor], cache_folder: Path, jobs:
         key = revision([], CACHE_VERSION, [(each.name, getattr(each, "revision", "")) for each in some])
         if not (path := cache_folder / f"fits-{key[:32]}.npz").is_file():
             rows = [
-                (kind.value, each.name, fit.rough.logit, verifier_input(fit.rough).astype(np.float16))
+                (kind.value, each.name, fit.rough.logit, fit.rough.layers.astype(np.float16))
                 for each in some
                 for kind, fit in fits_of(each)
             ]

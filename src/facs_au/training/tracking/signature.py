@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import randomized_svd
 
 from facs_au.landmarks.learned import signature_input, thumbnail
-from facs_au.landmarks.tower import Tower
+from facs_au.landmarks.tower import answers
 from facs_au.landmarks.track import SAME_SIGNATURE, SIGNATURE_AFTER_A_GAP
 from facs_au.training.samples import Samples
 from facs_au.training.tracking.towers import Arrays
@@ -41,7 +41,7 @@ def fit_signature(inputs: np.ndarray, faces: np.ndarray, seed: int) -> Arrays:
 
 def signature_figures(arrays: Arrays, inputs: np.ndarray, faces: np.ndarray) -> dict[str, float]:
     """Each frame against the mean of its own person's other frames, and against each stranger's mean."""
-    signatures = Tower(arrays, "signature")(inputs.astype(np.float32)) / np.sqrt(SIZE)
+    signatures = answers(arrays, "signature", inputs) / np.sqrt(SIZE)
     own = np.unique(faces)[:, None] == faces
     counts = own.sum(1, keepdims=True)
     distances = cdist(own @ signatures / counts, signatures)

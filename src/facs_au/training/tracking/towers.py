@@ -1,4 +1,4 @@
-"""Train PyTorch layers, and store them as `landmarks.tower.Tower` runs them."""
+"""Train PyTorch layers, and store them as `landmarks.tower.tower` runs them."""
 
 from collections.abc import Callable
 

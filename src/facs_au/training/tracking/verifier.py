@@ -6,7 +6,7 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from facs_au.datasets.labelled import is_held_out
-from facs_au.landmarks.tower import Tower
+from facs_au.landmarks.tower import answers
 from facs_au.training.tracking.fits import FitSamples, Subject
 from facs_au.training.tracking.towers import Arrays, Standardise, optimise, stored
 
@@ -22,7 +22,7 @@ def fit_verifier(fits: FitSamples) -> tuple[Arrays, dict[str, float]]:
     """
     held_out = np.array([is_held_out(name) for name in fits.source])
     judged = held_out & (fits.logit > 0)  # the mesh network itself doubts the rest
-    accepted = Tower(_fit(fits, ~held_out), "verifier")(fits.features[judged].astype(np.float32))[:, 0] > 0
+    accepted = answers(_fit(fits, ~held_out), "verifier", fits.features[judged])[:, 0] > 0
     figures = {f"accepted, {kind.name.lower()}": accepted[fits.kind[judged] == kind].mean() for kind in Subject}
     return _fit(fits, ~held_out | (fits.kind >= Subject.ANIMAL)), figures
 
