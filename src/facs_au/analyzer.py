@@ -123,15 +123,20 @@ class Analyzer:
         return [Face(*results) for results in zip(tracks, features, intensities, activations, strict=True)]
 
     def calibrate(
-        self, images: np.ndarray | Frame | Iterable[np.ndarray | Frame], *, until_settled: bool = False
+        self,
+        images: np.ndarray | Frame | Iterable[np.ndarray | Frame],
+        *,
+        until_settled: bool = False,
+        stills: bool = True,
     ) -> NeutralProfile:
         """Take the largest face in these images as that person at rest, from now on. The profile can be saved.
 
         until_settled: stop reading as soon as the entropy test finds the recording long enough.
+        stills: the images may be unrelated. Otherwise they are a video's frames, and following the face is quicker.
         """
         if isinstance(images, Frame) or (isinstance(images, np.ndarray) and images.ndim < 4):
             images = [images]
-        tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=True)
+        tracker = FaceFinder(self.model.info.landmark_source, self.settings.landmarks, stills=stills)
         frames = (image if isinstance(image, Frame) else Frame(image, 0.0) for image in images)
         faces = (face for frame in frames for face in tracker.process(frame)[:1])
         profile = profile_of(faces, until_settled=until_settled)

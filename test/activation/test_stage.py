@@ -12,7 +12,7 @@ from facs_au.activation.shapes import LANDMARKS
 from facs_au.activation.stage import ActivationDetector, decide
 from facs_au.aus import AUS, BLINK, CHANNELS, EYES_CLOSED, STILL_AUS
 from facs_au.errors import ModelError
-from facs_au.evaluation.metrics import landmark_error, reliability, weighted_auc
+from facs_au.evaluation.metrics import landmark_error, weighted_auc
 from facs_au.model import Model, ModelInfo
 from facs_au.results import Calibration, Features, Intensities
 from facs_au.settings import load_settings
@@ -62,7 +62,8 @@ def test_improves_on_the_tracker_and_on_the_intensity(stills, faces):
     assert refined < 0.5 * landmark_error(faces.samples.pixels[:, LANDMARKS], truth)
     probability = np.array([result.probability for result in results])[:, COLUMNS]
     assert weighted_auc(labels, faces.intensity[:, COLUMNS]) < 0.98 < weighted_auc(labels, probability)
-    assert reliability(labels, probability).error < 0.05
+    tenths = np.minimum(10 * probability, 9).astype(int).ravel()
+    assert abs(np.bincount(tenths, (probability - labels).ravel())).sum() / tenths.size < 0.05  # calibration error
 
 
 @given(st.booleans(), st.floats(0, 5))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facs_au.activation.shapes import LANDMARKS
-from facs_au.evaluation.metrics import landmark_error, reliability, weighted_auc, weighted_f1
+from facs_au.evaluation.metrics import landmark_error, weighted_auc, weighted_f1
 
 # An AU that occurs three times, one that occurs once and has an uncoded frame, and one that never occurs.
 LABELS = np.array([[1, 1, 0], [1, 0, 0], [1, 0, 0], [0, np.nan, 0]])
@@ -19,15 +19,3 @@ def test_landmark_error_is_over_the_distance_between_eye_centres():
     points = np.zeros((1, 68, 2))
     points[0, [36, 39, 42, 45], 0] = -35, -15, 15, 35
     assert landmark_error((points + np.array([3, 4]))[:, LANDMARKS], points[:, LANDMARKS]) == pytest.approx(5 / 50)
-
-
-def test_reliability_tells_honest_probabilities_from_inflated_ones():
-    rng = np.random.default_rng(0)
-    probability = rng.random(20_000)
-    labels = np.float32(rng.random(20_000) < probability)
-    probability[0], probability[1] = np.nan, 1
-    honest = reliability(labels, probability)
-    assert honest.cases.sum() == 19_999
-    assert honest.observed == pytest.approx(honest.lower + 0.05, abs=0.03)
-    assert honest.error < 0.015
-    assert reliability(labels, np.sqrt(probability)).error == pytest.approx(1 / 6, abs=0.015)

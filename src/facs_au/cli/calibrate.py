@@ -20,6 +20,7 @@ from facs_au.errors import FacsAuError, InputError
 from facs_au.neutral.profile import KIND
 from facs_au.offline.analysis import begin, measure
 from facs_au.sources import open_source
+from facs_au.sources.kinds import InputKind, kind_of
 from facs_au.sources.source import frames_of
 
 _ACTIONS = {
@@ -102,7 +103,9 @@ def _from_recording(args: argparse.Namespace) -> None:
         analyzer, readings = begin(args.input, source, RunOptions(model=args.model, settings=args.settings))
         if source.live:
             say("look at the camera with a relaxed face")
-        profile = analyzer.calibrate(progress(frames_of(readings), source.count), until_settled=source.live)
+        frames = progress(frames_of(readings), source.count)
+        stills = kind_of(Path(args.input)) in (InputKind.IMAGE, InputKind.FOLDER)
+        profile = analyzer.calibrate(frames, until_settled=source.live, stills=stills)
     profile.save(args.output)
     verdict = "long enough" if profile.settled else "usable, but a longer recording at rest would improve it"
     print(f"{args.output}: the neutral face from {profile.frames} frame{'s' * (profile.frames != 1)}; {verdict}")

@@ -1,7 +1,7 @@
 """The work on one recording: from its source, through the Analyzer, to a CSV."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from facs_au.cli.console import progress
 from facs_au.cli.options import EXTRA_KINDS, RunOptions, refuse_overwriting
+from facs_au.common.ahead import has_spare_core
 from facs_au.common.overwriting import OPENFACE_TABLE, TABLE, refuse_other_kind
 from facs_au.offline.analysis import FrameResult, Watch, begin, measure
 from facs_au.output.columns import COLUMN_GROUPS
@@ -41,7 +42,8 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
     """
     _check_outputs(location, output, options)
     source = open_source(location, options.source)
-    source = source if in_batch else source.read_ahead()  # a batch keeps every core busy already
+    threaded = not (in_batch or source.live) and has_spare_core()  # a batch keeps every core busy already
+    source = source.read_ahead() if threaded else source
     with source, GrowingFile(output) as file, ExitStack() as stack:
         analyzer, readings = begin(location, source, options)
         outcome, extras = Outcome(file.written_to), None
@@ -53,8 +55,11 @@ def process_recording(location: str | Path, output: Path, options: RunOptions, *
         with _noting_failure(outcome):
             with_images = bool(options.extras.video or options.aligned or options.show)
             watch: Watch = iter if in_batch else partial(progress, total=source.count)
-            frames = measure(location, analyzer, readings, options, with_images=with_images, watch=watch)
-            _write(frames, file, extras, outcome, options)
+            frames = measure(
+                location, analyzer, readings, options, with_images=with_images, threaded=threaded, watch=watch
+            )
+            with closing(frames):
+                _write(frames, file, extras, outcome, options)
         if source.live and isinstance(outcome.stopped_by, KeyboardInterrupt):  # a camera has no other end
             outcome.stopped_by = None
         for ending in extras.endings if extras else ():

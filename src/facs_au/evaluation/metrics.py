@@ -1,7 +1,6 @@
 """Figures of merit for AU activation and landmarks. Labels are (frames, AUs) of 0, 1, or NaN for not coded."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
@@ -32,26 +31,3 @@ def _by_frequency(metric: Callable[..., float], labels: np.ndarray, values: np.n
             total += present * metric(label[coded].astype(bool), value[coded])
             occurrences += present
     return float(total / occurrences) if occurrences else float("nan")
-
-
-class Reliability(NamedTuple):
-    """One entry per tenth of the probability scale that has any case."""
-
-    lower: np.ndarray
-    cases: np.ndarray
-    predicted: np.ndarray  # mean probability
-    observed: np.ndarray  # share that is active
-
-    @property
-    def error(self) -> float:
-        """The expected calibration error."""
-        return float(np.average(np.abs(self.predicted - self.observed), weights=self.cases))
-
-
-def reliability(labels: np.ndarray, probability: np.ndarray) -> Reliability:
-    known = ~np.isnan(labels + probability)
-    labels, probability = labels[known], probability[known]
-    tenths, bins, count = np.unique(
-        np.minimum(probability * 10, 9).astype(int), return_inverse=True, return_counts=True
-    )
-    return Reliability(tenths / 10, count, np.bincount(bins, probability) / count, np.bincount(bins, labels) / count)

@@ -63,7 +63,9 @@ class Encoder:
         states = FaceState(shape, appearance), FaceState(finished["activity"], guess)
         return Observation(*states, outputs["activity"][0], in_view, confidence, finished.get("signatures"), turn)
 
-    def _placed(self, points_m: np.ndarray, turn: np.ndarray, pixels: np.ndarray, from_image: np.ndarray) -> list[np.ndarray]:
+    def _placed(
+        self, points_m: np.ndarray, turn: np.ndarray, pixels: np.ndarray, from_image: np.ndarray
+    ) -> list[np.ndarray]:
         """The shape, then each patch's anchors."""
         patches = self._info.patches.values()
         return [unposed(points_m, turn), *(anchors_of(patch, pixels, from_image, self._view) for patch in patches)]

@@ -9,6 +9,7 @@ from facs_au.common.runtime import Network
 from facs_au.common.tracing import compiled
 from facs_au.errors import ModelError
 from facs_au.intensity.network import RBFNetwork, contain, finish_gaussians, half_square
+from facs_au.intensity.sides import LEANS, sides
 from facs_au.model import Part
 
 BATCH = 256  # frames at a time: every neuron's response to each is held at once
@@ -77,20 +78,34 @@ class RBFBank:
             return self._predict(x)
         return np.concatenate([self._predict(x[start : start + BATCH]) for start in range(0, len(x), BATCH)])
 
-    def compiled(self, names: Sequence[str]) -> Network:
-        """`predict` for one face and these names, in which one may stand twice."""
-        bank = self.select(list(dict.fromkeys(names)))
-        return compiled(lambda x: bank._predict(x[None]).take(list(map(bank.names.index, names))), (self.n_features,))
+    def compiled(self, channels: Sequence[str]) -> Network:
+        """`predict` for one face and these channels. One may stand twice, and a side may come from its AU's lean."""
+        leaning = [au for au, lean in LEANS.items() if lean in self.names and f"L{au}" in channels]
+        wholes, leans = [str(au) for au in leaning], [LEANS[au] for au in leaning]
+        derived = [f"{side}{au}" for side in "LR" for au in leaning]
+        bank = self.select([name for name in dict.fromkeys([*channels, *wholes, *leans]) if name not in derived])
+
+        def predict(x: np.ndarray) -> np.ndarray:
+            outputs, places = bank._outputs(x[None])[0], (*bank.names, *derived).index
+            grades = as_grades(outputs, self.softness)
+            if leaning:
+                both = sides(leaning, grades.take(list(map(places, wholes))), outputs.take(list(map(places, leans))))
+                grades = np.concatenate([grades, *both])
+            return grades.take(list(map(places, channels)))
+
+        return compiled(predict, (self.n_features,))
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
+        return as_grades(self._outputs(x), self.softness)
+
+    def _outputs(self, x: np.ndarray) -> np.ndarray:
         nets, x = self._stacked, components(x, self.basis)
         projected = (x @ nets.projection.reshape(-1, x.shape[1]).T).reshape(len(x), *nets.offset.shape) - nets.offset
         points = contain(projected.swapaxes(0, 1), self._reach)  # (networks, n, k)
         exponent = points @ self._centres
         exponent -= self._centre_terms
         output = finish_gaussians(exponent, points) @ nets.weights[..., None] + points @ nets.slope[..., None]
-        within = np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
-        return as_grades(within, self.softness)
+        return np.minimum(np.maximum(output[..., 0].T + nets.bias, nets.limits[:, 0]), nets.limits[:, 1])
 
 
 def as_grades(outputs: np.ndarray, softness: float) -> np.ndarray:

@@ -9,6 +9,7 @@ from facs_au.aus import BLINK, EYES_CLOSED, MOVEMENTS, au_of, region_of
 from facs_au.common.per_face import Clock, PerFace
 from facs_au.errors import ModelError, SettingsError
 from facs_au.intensity.bank import RBFBank
+from facs_au.intensity.sides import sided_aus
 from facs_au.model import Model
 from facs_au.results import Features, Intensities
 from facs_au.settings import IntensitySettings
@@ -38,7 +39,7 @@ class IntensityEstimator:
         if unknown := sorted(set(aus or ()) - set(known)):
             raise SettingsError(f"the model has no AU {unknown[0]}; it has {', '.join(map(str, known))}")
         self.aus = tuple(au for au in known if not aus or au in aus)
-        self.sided_aus = tuple(au for au in self.aus if {f"L{au}", f"R{au}"} <= set(bank.names))
+        self.sided_aus = tuple(au for au in self.aus if au in sided_aus(bank.names))
         self._movements = [name for name in bank.names if name in MOVEMENTS]
         outputs = [network_of[au] for au in self.aus] + [f"{side}{au}" for side in "LR" for au in self.sided_aus]
         outputs += self._movements

@@ -31,7 +31,7 @@ class EncoderInfo(msgspec.Struct, frozen=True):
 
 
 class ModelInfo(msgspec.Struct, frozen=True):
-    channels: tuple[str, ...]  # the intensities: "12" is an AU, "L12" its left side, and a word is a movement
+    channels: tuple[str, ...]  # its networks: "12" is an AU, "lean12" its left less its right, a word a movement
     landmark_source: str
     data: str  # what it was trained on, with credit
     encoder: EncoderInfo = EncoderInfo()

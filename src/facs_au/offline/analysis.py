@@ -1,12 +1,14 @@
 """An open recording through the Analyzer, frame by frame."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from facs_au.analyzer import Analyzer, Face
+from facs_au.common.ahead import ahead
 from facs_au.common.notices import log
 from facs_au.errors import InputError
 from facs_au.frame import Frame
@@ -63,18 +65,28 @@ def measure(
     options: AnalysisOptions,
     *,
     with_images: bool = False,
+    threaded: bool = False,
     watch: Watch = iter,
-) -> Iterator[FrameResult]:
-    """Every frame of what `begin` gave. with_images: the results need them. watch: wraps each pass, as with a bar."""
+) -> Generator[FrameResult, None, None]:
+    """Every frame of what `begin` gave. Close it before the source.
+
+    with_images: the results need them. threaded: track on a thread of its own. watch: wraps each pass, as with a bar.
+    """
 
     def again() -> Iterator[Tracked]:
         tracker = FaceFinder(analyzer.model.info.landmark_source, analyzer.settings.landmarks)
         with open_source(location, options.source).read_ahead() as source:
             yield from _track(tracker, source.readings)
 
-    tracked = watch(_track(analyzer.tracker, readings))
-    if options.two_pass:
-        tracked = watch(after_survey(analyzer, tracked, again, with_images=with_images))
+    first = _track(analyzer.tracker, readings)
+    with closing(ahead(first) if threaded else first) as tracks:
+        tracked = watch(tracks)
+        if options.two_pass:
+            tracked = watch(after_survey(analyzer, tracked, again, with_images=with_images))
+        yield from _results(analyzer, tracked)
+
+
+def _results(analyzer: Analyzer, tracked: Iterable[Tracked]) -> Iterator[FrameResult]:
     start = 0.0
     for number, (reading, tracks) in enumerate(tracked, 1):
         if number == 1:
@@ -85,7 +97,7 @@ def measure(
         yield FrameResult(number, reading.stamp - start, reading, faces)
 
 
-def _track(tracker: FaceFinder, readings: Iterable[Reading]) -> Iterator[Tracked]:
+def _track(tracker: FaceFinder, readings: Iterable[Reading]) -> Generator[Tracked, None, None]:
     return ((each, tracker.process(each) if isinstance(each, Frame) else []) for each in readings)
 
 

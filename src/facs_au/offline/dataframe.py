@@ -2,9 +2,11 @@
 
 import io
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from facs_au.common.ahead import has_spare_core
 from facs_au.errors import FacsAuError, InputError
 from facs_au.offline.analysis import AnalysisOptions, begin, measure
 from facs_au.output.columns import COLUMN_GROUPS
@@ -49,10 +51,12 @@ def to_dataframe(
     )
     text = io.BytesIO()
     text.write(header_with(groups).encode())
-    with open_source(path, options.source) as opened:
+    opened, threaded = open_source(path, options.source), has_spare_core()
+    opened = opened.read_ahead() if threaded else opened
+    with opened:
         if opened.live:
             raise InputError(f"{path} is a camera, which has no end; use an Analyzer for its frames")
-        frames = measure(path, *begin(path, opened, options), options)
-        text.writelines(frame.rows(groups).encode() for frame in frames)
+        with closing(measure(path, *begin(path, opened, options), options, threaded=threaded)) as frames:
+            text.writelines(frame.rows(groups).encode() for frame in frames)
     text.seek(0)
     return pandas.read_csv(text, dtype={"calibration": str, "expression": str})

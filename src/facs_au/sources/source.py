@@ -1,18 +1,15 @@
 """What every reader hands out."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from facs_au.common.ahead import ahead
 from facs_au.frame import Frame
 
 log = logging.getLogger("facs_au.sources")
-FRAMES_AHEAD = 2
 
 
 class Unreadable(NamedTuple):
@@ -49,7 +46,7 @@ class Source:
 
     def read_ahead(self) -> "Source":
         """This source, decoded on another thread while the caller works. A camera's frames would only get older."""
-        return self if self.live else replace(self, readings=_ahead(self.readings))
+        return self if self.live else replace(self, readings=ahead(self.readings))
 
     def __iter__(self) -> Iterator[Frame]:
         with self:
@@ -61,11 +58,3 @@ class Source:
     def __exit__(self, *_: object) -> None:
         self.readings.close()
         self.release()
-
-
-def _ahead(readings: Readings) -> Readings:
-    with closing(readings), ThreadPoolExecutor(1) as thread:
-        coming = deque(thread.submit(next, readings, None) for _ in range(FRAMES_AHEAD))
-        while (reading := coming.popleft().result()) is not None:
-            coming.append(thread.submit(next, readings, None))
-            yield reading

@@ -19,11 +19,12 @@ from facs_au.datasets.labelled import Recording
 from facs_au.errors import InputError
 from facs_au.intensity.bank import RBFBank, as_grades, components
 from facs_au.intensity.rbf import RBFRegressor
+from facs_au.intensity.sides import LEANS
 from facs_au.landmarks.finder import check_source
 from facs_au.model import OWN_LANDMARKS, Model
 from facs_au.training.activation import active_labels, evidence_of
 from facs_au.training.features import measure
-from facs_au.training.intensity import as_outputs, still_intensities
+from facs_au.training.intensity import WHOLE_CHANNELS, as_outputs, still_intensities
 from facs_au.training.logistic import fit_logistic
 from facs_au.training.pipeline import MAX_FRAMES, Training, credit_of, some_faces
 from facs_au.training.rbf.correction import corrected, squared_errors
@@ -64,6 +65,8 @@ def adapt(base: Model, recordings: Sequence[Recording], training: Training) -> t
     after, changes = before.copy(), []
     for column in np.flatnonzero((samples.grades > samples.tolerance).sum(0) >= MIN_EXAMPLES):
         name, rows = CHANNELS[column], ~np.isnan(samples.grades[:, column])
+        if name not in networks and column not in WHOLE_CHANNELS:  # such a side follows its AU
+            continue
         x, grades = inputs[rows], ranges[rows, column]
         wanted = as_outputs(grades, bank.softness)
         if name not in networks:  # an AU that the base lacks
@@ -79,7 +82,7 @@ def adapt(base: Model, recordings: Sequence[Recording], training: Training) -> t
             networks[name] = network
             if column < len(STILL_AUS):
                 after[rows, column] = answers
-    names = [name for name in CHANNELS if name in networks]
+    names = [name for name in (*CHANNELS, *LEANS.values()) if name in networks]
     bank = RBFBank.stack(names, [networks[name] for name in names], bank.basis, bank.softness)
 
     cascade, weights = from_part(base.part("activation"), len(base.info.thresholds))

@@ -20,7 +20,7 @@ from facs_au.training.objective import FRAMES_PER_FACE, SOURCE_SHARES, Sampler, 
 from facs_au.training.samples import Samples
 from facs_au.training.teacher import LASTS, Teacher, can_teach
 
-WARM_UP, COOL_DOWN = 0.02, 0.75  # shares of the steps
+WARM_UP, COOL_DOWN, LATE_FROM = 0.02, 0.75, 0.51  # shares of the steps
 REFINING_STEPS = 0.3  # for each step of the whole network
 REFINING_SHARES = (0.76, 0.14, 0.1)  # as `SOURCE_SHARES`
 CHUNK = 22  # frames in a row that are augmented alike
@@ -82,8 +82,9 @@ class Trainer:
         descriptors[:blind, :, DEPTH_PROFILE] = 0
         targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
         encoded = network(towers * sight, augmenter.with_depth_errors(descriptors[..., DEPTH_PROFILE]))
-        loss, own = loss_of(network, encoded, targets, self._weights), slice(blind // 2, None)
+        loss = loss_of(network, encoded, targets, self._weights, late=progress > LATE_FROM)
         if self.teacher:
+            own = slice(blind // 2, None)
             loss = loss + self.teacher.loss(encoded.appearance[own], rows[own], progress)
         self._descend(loss, progress)
 
@@ -107,7 +108,7 @@ class Trainer:
             sight = self._sight(len(rows))
             targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
             encoded = network(towers[rows] * sight, self._augmenter.with_depth_errors(profiles))
-            self._descend(loss_of(network, encoded, targets, self._weights), (step + 0.5) / steps)
+            self._descend(loss_of(network, encoded, targets, self._weights, late=True), (step + 0.5) / steps)
 
     def _tensors(self, rows: np.ndarray, *arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(array[rows]).to(self.device) for array in arrays]

@@ -7,13 +7,14 @@ regression. Without a network, the targets are the labels.
 
 import numpy as np
 
-from facs_au.aus import CHANNELS, EYES_CLOSED, STILL_AUS, au_of
+from facs_au.aus import CHANNELS, MAX_INTENSITY, MOVEMENTS, RIGHT, STILL_AUS, au_of
 from facs_au.common.notices import log
 from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
-from facs_au.intensity.bank import RBFBank, as_grades, components
+from facs_au.intensity.bank import RBFBank, components
 from facs_au.intensity.network import RBFNetwork
 from facs_au.intensity.rbf import RBFRegressor
+from facs_au.intensity.sides import LEANS
 from facs_au.results import DISTANCE_COUNT
 from facs_au.training.features import Measured, noise_floor
 from facs_au.training.rbf.pca import principal_components
@@ -24,7 +25,8 @@ DISTANCE_COMPONENTS, NEURONS, SOFTNESS = {True: 32, False: 256}, {True: 48, Fals
 ABSENT_BELOW = 0.2  # grades
 EVEN_ODDS_GRADE, GRADES_PER_LOGIT = 1.25, 0.35  # the opinion on an AU that may be absent, from its logit
 MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, it would be lost
-MOST_GAIN = 1.35
+LEAN_NEURONS, LEAN_RANK = 16, 4
+WHOLE_CHANNELS = [index for index, name in enumerate(CHANNELS) if name.isdigit() or name in MOVEMENTS]
 # The lids' gaps hardly show among the first components, and they are what grades a half-shut eye.
 _LID_GAPS = (np.c_[np.triu_indices(68, 1)] == np.array([[(37, 41)], [(38, 40)], [(43, 47)], [(44, 46)]])).all(2)
 
@@ -36,13 +38,11 @@ def as_outputs(ranges: np.ndarray, softness: float) -> np.ndarray:
     return np.where((ranges == 0) & [True, False], -np.inf, outputs)
 
 
-def fit_intensity(
-    samples: Samples, measured: Measured, learn: np.ndarray, judge: np.ndarray, *, seed: int, jobs: int | None
-) -> RBFBank:
-    """The networks learn from the rows `learn`. The scale of eye closure is set on `judge`."""
+def fit_intensity(samples: Samples, measured: Measured, learn: np.ndarray, *, seed: int, jobs: int | None) -> RBFBank:
+    """The networks learn from the rows `learn`."""
     grades, learned = _grades(samples), measured.logits.size > 0
-    columns, softness = np.flatnonzero((grades[learn] > 0).sum(0) >= 2), SOFTNESS[learned]
-    if not len(columns):
+    columns, softness = [each for each in WHOLE_CHANNELS if (grades[learn, each] > 0).sum() >= 2], SOFTNESS[learned]
+    if not columns:
         raise InputError("no AU is present in two labelled frames or more")
     rates, floor = measured.features[learn, :DISTANCE_COUNT], noise_floor(samples, measured) or 0.0
     basis = np.asarray(principal_components(rates, floor, DISTANCE_COMPONENTS[learned]).axes)
@@ -54,18 +54,36 @@ def fit_intensity(
         rows, targets = learn & ~np.isnan(labels), labels
         if learned:
             ranges = (labels[:, None] + samples.tolerance[:, column, None] * (-1, 1)).round(4)
+            ranges[ranges[:, 1] >= MAX_INTENSITY, 1] = np.inf  # the scale's end is censored as its start is
             logits = measured.logits[:, STILL_AUS.index(au)] if au else -6
             doubt = EVEN_ODDS_GRADE + GRADES_PER_LOGIT * logits
             opinion = np.where(ranges[:, 0] > 0, measured.rough[:, column], doubt)
             targets = opinion.clip(*as_outputs(ranges, softness).T)
         most = len(rows) if au else MOVEMENT_ODDS * int((labels[rows] > 0).sum())
         regressor = RBFRegressor(max_neurons=NEURONS[learned], max_samples=most, random_state=seed)
-        network = regressor.fit(inputs[rows], targets[rows], samples.person[rows]).network_
-        shut = judge & (labels >= ACTIVE_FROM) & (samples.tolerance[:, column] == 0)
-        return _to_scale(network, inputs[shut], labels[shut], softness) if au == EYES_CLOSED and shut.any() else network
+        return regressor.fit(inputs[rows], targets[rows], samples.person[rows]).network_
 
-    networks = run_all(fit, columns.tolist(), "intensity", jobs)
-    return RBFBank.stack([CHANNELS[column] for column in columns], networks, basis, softness)
+    # Of learned features only the lateral ones tell a lean. The others would tell renders, whose leans are known,
+    # from real faces.
+    lateral = np.eye(inputs.shape[1], dtype=np.float32)[slice(len(basis), len(basis) + len(RIGHT)) if learned else ...]
+
+    def fit_lean(au: int) -> RBFNetwork | None:
+        left, right = (CHANNELS.index(f"{side}{au}") for side in "LR")
+        lean, shows = grades[:, left] - grades[:, right], np.maximum(grades[:, left], grades[:, right]) >= ACTIVE_FROM
+        rows = learn & shows & (samples.tolerance[:, left] == 0)
+        if np.count_nonzero(lean[rows]) < 2:
+            return None
+        x, y, people = inputs[rows] @ lateral.T, lean[rows], samples.person[rows]
+        if learned:  # the mirror images
+            x, y, people = np.r_[x, -x], np.r_[y, -y], np.r_[people, people]
+        regressor = RBFRegressor(metric_rank=LEAN_RANK, max_neurons=LEAN_NEURONS, random_state=seed)
+        network = regressor.fit(x, y, people).network_
+        return network._replace(projection=network.projection @ lateral)
+
+    names = [CHANNELS[column] for column in columns] + list(LEANS.values())
+    networks = run_all(fit, columns, "intensity", jobs) + run_all(fit_lean, list(LEANS), "sides", jobs)
+    fitted = {name: network for name, network in zip(names, networks, strict=True) if network}
+    return RBFBank.stack(list(fitted), list(fitted.values()), basis, softness)
 
 
 def still_intensities(bank: RBFBank, features: np.ndarray) -> np.ndarray:
@@ -74,13 +92,6 @@ def still_intensities(bank: RBFBank, features: np.ndarray) -> np.ndarray:
     intensity = np.full((len(features), len(STILL_AUS)), np.nan, np.float32)
     intensity[:, known] = bank.select([str(au) for au in np.compress(known, STILL_AUS)]).predict(features)
     return intensity
-
-
-def _to_scale(network: RBFNetwork, inputs: np.ndarray, labels: np.ndarray, softness: float) -> RBFNetwork:
-    """Least squares reads an AU low wherever it is unsure, so strangers' eyes would never quite shut. For the other AUs
-    that caution is kept: it is what keeps resting faces quiet."""
-    gain = 1 / np.clip(as_grades(network.predict(inputs), softness) @ labels / (labels @ labels), 1 / MOST_GAIN, 1)
-    return network._replace(**{name: gain * getattr(network, name) for name in ("weights", "slope", "bias")})
 
 
 def _grades(samples: Samples) -> np.ndarray:

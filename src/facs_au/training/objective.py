@@ -33,6 +33,10 @@ UNSURE_WEIGHT, UNSURE_CHANCE = 0.6, 0.4  # such labels are up to four times as m
 # Lids that meet are pushed this far past the end of the scale: without a neutral face, and with one. An estimate is a
 # mean over what the picture might show, so with a target of 5 only eyes that are shut beyond doubt would read 5.
 SHUT_GRADES = (6.5, 5.8)
+# What the second half of the training adds. A slit and lids that meet look much alike, and photographs show the first
+# four times as often. But a missed sleep is the worse error, so shut eyes that read low cost this many times more.
+MISSED_SHUT_COSTS = (1.0, 5.0)  # on people who were seen at rest too, and on single photographs
+SHOWN_LEAN_WEIGHT = 0.25  # of the lateral features, on the faces that show the AU
 TRUST = (-0.2, 2.0)  # in a learned neutral face; drawn from this range and clipped to 0 and 1
 _LIDS = [index for index, name in enumerate(CHANNELS) if au_of(name) == EYES_CLOSED]
 _CHANNEL_REGIONS = np.array([region_of(name) for name in CHANNELS])
@@ -81,23 +85,31 @@ def channel_weights(labels: np.ndarray) -> np.ndarray:
     return (weights / weights.mean()).astype(np.float32)
 
 
-def loss_of(network: AppearanceNetwork, encoded: Encoded, targets: Targets, weights: Tensor) -> Tensor:
+def loss_of(network: AppearanceNetwork, encoded: Encoded, targets: Targets, weights: Tensor, *, late: bool) -> Tensor:
     """The features must give the labels with no neutral face, against a resting frame, and against a learned one.
 
     A single photograph's learned neutral face is other people's, which shows the comparison real expressions too.
+    late: in the second half of the training.
     """
     (appearance, visibility, signatures, halves), (grades, in_view, paired) = encoded, targets
     hiding = functional.binary_cross_entropy_with_logits(visibility, in_view.nan_to_num(), reduction="none")
     loss = VISIBILITY_WEIGHT * (hiding * ~in_view.isnan()).mean()
     own, each_face = appearance[paired], torch.ones_like(paired, dtype=torch.float32)
     alone, beside = (_with_lids_at(grades, shut) for shut in SHUT_GRADES)
+    learned = network.compared(appearance, _learned_neutrals(appearance, grades))
+    against_rest = network.compared(own, own[:, :1].expand_as(own))
+    missed_shut = torch.where(paired, *MISSED_SHUT_COSTS) * late
     cases = (
-        (appearance[..., :FEATURES], alone, torch.where(paired, 0.5, 1.3)),
-        (network.compared(own, own[:, :1].expand_as(own)), beside[paired], 0.8 * each_face[paired]),
-        (network.compared(appearance, _learned_neutrals(appearance, grades)), beside, torch.where(paired, 0.5, 0.3)),
+        (appearance[..., :FEATURES], alone, torch.where(paired, 0.5, 1.3), missed_shut),
+        (against_rest, beside[paired], 0.8 * each_face[paired], missed_shut[paired]),
+        (learned, beside, torch.where(paired, 0.5, 0.3), missed_shut),
     )
-    for features, wanted, shares in cases:
-        loss = loss + shares @ _errors(*network.read(features), wanted, weights).mean(1) / len(paired)
+    for features, wanted, shares, costs in cases:
+        given, logits = network.read(features)
+        errors = _errors(given, logits, wanted, weights) + costs[:, None] * _missed_shut(given, wanted, weights)
+        loss = loss + shares @ errors.mean(1) / len(paired)
+    if late:
+        loss = loss + SHOWN_LEAN_WEIGHT * _shown_lean_error(appearance[..., : len(RIGHT)], grades)
     _, logits = network.read(appearance[~paired][..., :FEATURES])
     loss = loss + UNSURE_WEIGHT * _undecided(logits, grades[~paired], weights)
     each_half = torch.stack([grades[..., RIGHT, :], grades[..., LEFT, :]], 2)
@@ -128,6 +140,21 @@ def _errors(grades: Tensor, logits: Tensor, wanted: Tensor, weights: Tensor) -> 
     wrong = active * functional.softplus(-logits) + inactive * functional.softplus(logits)
     activation = (wrong * weights[: len(STILL_AUS)]).mean(-1) / weights[: len(STILL_AUS)].mean()
     return (_misses(grades, wanted) * weights).mean(-1) + LEAN_WEIGHT * lean_error.mean(-1) + ACTIVE_WEIGHT * activation
+
+
+def _missed_shut(grades: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
+    """Per frame, the part of `_errors` that is shut eyes which read low."""
+    grades, wanted = grades[..., _LIDS], wanted[..., _LIDS, :]
+    missed = (wanted[..., 0] > MAX_INTENSITY) & (grades < MAX_INTENSITY)
+    return (_misses(grades, wanted) * missed) @ weights[_LIDS] / len(weights)
+
+
+def _shown_lean_error(lateral: Tensor, wanted: Tensor) -> Tensor:
+    low, high = wanted.nan_to_num().unbind(-1)
+    left, right = low[..., LEFT], low[..., RIGHT]
+    shown = (torch.maximum(left, right) >= ACTIVE_FROM) & (low == high)[..., LEFT]
+    error = functional.huber_loss(lateral, left - right, reduction="none", delta=HUBER)
+    return (error * shown).sum() / shown.sum().clamp(min=1)
 
 
 def _undecided(logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:

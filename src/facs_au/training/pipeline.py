@@ -61,9 +61,9 @@ def train(recordings: Sequence[Recording], training: Training) -> Model:
     parts = {"features": features | {"displacement": fit_displacement(samples)}}
     measured = measure(Model(info, parts), samples, seed=seed, jobs=training.jobs)
 
-    # Scales, probabilities and thresholds must hold on strangers, whom the network reads worse than its own people.
+    # Probabilities and thresholds must hold on strangers, whom the network reads worse than its own people.
     judged = held_out if held_out.any() else ~held_out
-    bank = fit_intensity(samples, measured, ~held_out, judged, seed=seed, jobs=training.jobs)
+    bank = fit_intensity(samples, measured, ~held_out, seed=seed, jobs=training.jobs)
     intensity = still_intensities(bank, measured.features)
     if foreign:
         activation, thresholds = fit_activation_without_image(samples, intensity, judged)

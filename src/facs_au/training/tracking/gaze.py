@@ -15,7 +15,7 @@ from facs_au.landmarks.learned import EYE_CONTRAST, EYE_PATCH, TrackingNetworks,
 from facs_au.training.samples import Samples
 from facs_au.training.tracking.towers import Arrays, Standardise, optimise, stored
 
-EPOCHS, BATCH = 20, 128
+EPOCHS, BATCH = 16, 128
 CHANNEL_COUNTS, EYE_WIDTH, CONTEXT_WIDTH, WIDTH = (16, 32, 48), 96, 48, 128
 FRONTAL_DEGREES, HALF_SHUT = 15, 2.5
 SHARP_EYES_PX, SHARP_TURN, SHARP_REPEATS = 50, 35, 4  # between the outer corners. Most renders show far less of an eye
