@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>facs_au</name>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <description>FACS action units from a Kinect's RGB-D stream, in real time</description>
   <!-- catkin demands an address; this one is reserved and reaches nobody. -->
   <maintainer email="facs_au@example.invalid">The facs_au project</maintainer>

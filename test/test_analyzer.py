@@ -63,10 +63,7 @@ def test_a_long_closure_stops_being_a_blink(clip):
     assert held[-1].intensity[45] == 0 < 3 < held[-1].intensity[43]
 
 
-BROWS_ALIKE = pytest.mark.xfail(strict=True, reason="the default model does not tell the brows' sides apart")
-
-
-@pytest.mark.parametrize(("au", "least_lead"), [pytest.param(2, 1.5, marks=BROWS_ALIKE), (12, 2.5), (43, 2.5)])
+@pytest.mark.parametrize(("au", "least_lead"), [(2, 1.5), (12, 2.5), (43, 2.5)])
 def test_left_is_the_persons_left_and_a_mirror_swaps_the_sides(avatars, au, least_lead):
     expression = Expression({au: 0.9}, sides={au: (0, 1)}, seal=1)
     analyzer = Analyzer(stills=True)
