@@ -16,14 +16,11 @@ from facs_au.model import Model, Part
 from facs_au.training.augment import Augmenter
 from facs_au.training.layers import Layer, Muon
 from facs_au.training.network import HALF_WIDTH, PATCH_WIDTH, PATCHES, TOWERS_WIDTH, AppearanceNetwork
-from facs_au.training.objective import FRAMES_PER_FACE, SOURCE_SHARES, Sampler, Targets, channel_weights, loss_of
+from facs_au.training.objective import FRAMES_PER_FACE, Sampler, Targets, channel_weights, loss_of
 from facs_au.training.samples import Samples
 from facs_au.training.teacher import LASTS, Teacher, can_teach
 
 WARM_UP, COOL_DOWN, LATE_FROM = 0.02, 0.75, 0.51  # shares of the steps
-REFINING_STEPS = 0.3  # for each step of the whole network
-REFINING_SHARES = (0.76, 0.14, 0.1)  # as `SOURCE_SHARES`
-CHUNK = 22  # frames in a row that are augmented alike
 CHECKPOINT_STEPS, CHECKPOINT_KIND = 50, "training checkpoint"
 _MOUTH = REGIONS.index("mouth")
 _IN_BOTH_PATCHES = [index for index, name in enumerate(CHANNELS) if au_of(name) in (6, 9)]
@@ -70,8 +67,8 @@ class Trainer:
         """progress: how far through the training this is, from 0 to 1."""
         plan, network, augmenter = self._plan, self.network, self._augmenter
         torch.manual_seed(int(rng.integers(1 << 31)))
-        rows, paired = self._sampler(plan.faces_per_batch, rng, SOURCE_SHARES)
-        crops, anchors, descriptors, grades, in_view = self._tensors(rows, *self._arrays)
+        rows, paired = self._sampler(plan.faces_per_batch, rng)
+        crops, anchors, descriptors, grades, in_view = (torch.from_numpy(a[rows]).to(self.device) for a in self._arrays)
         descriptors, blind = augmenter.without_intrinsics(descriptors), round(plan.blind_descriptor * len(rows))
         gain = network.gain * self._dropped(len(rows), SEEN.stop, plan.descriptor_dropout)
         towers = network.towers(augmenter.photographed(crops, anchors), (descriptors[..., SEEN] - network.mean) * gain)
@@ -87,31 +84,6 @@ class Trainer:
             own = slice(blind // 2, None)
             loss = loss + self.teacher.loss(encoded.appearance[own], rows[own], progress)
         self._descend(loss, progress)
-
-    def refine_comparison(self, faces: list[np.ndarray], steps: int, rng: np.random.Generator) -> None:
-        """Train what follows the features alone, on the towers' outputs for each face's rows, augmented once.
-
-        That is twenty times as quick a frame, and leaves the answers without a neutral face as they are.
-        """
-        network, (crops, anchors, descriptors, *labels) = self.network.eval().requires_grad_(False), self._arrays
-        torch.manual_seed(int(rng.integers(1 << 31)))
-        towers, ordered = torch.zeros(len(crops), TOWERS_WIDTH, device=self.device), np.concatenate(faces)
-        for rows in np.resize(ordered, (-(-len(ordered) // (8 * CHUNK)), 8, CHUNK)):
-            patches = self._augmenter.photographed(*self._tensors(rows, crops, anchors))
-            given = self._augmenter.without_intrinsics(*self._tensors(rows, descriptors))[..., SEEN]
-            towers[rows] = network.towers(patches, (given - network.mean) * network.gain)
-        for layer in (network.state, *network.compare):
-            layer.weight.requires_grad_(True)  # type: ignore[union-attr]
-        for step in tqdm(range(steps), "comparison", disable=None):
-            rows, paired = self._sampler(3 * self._plan.faces_per_batch, rng, REFINING_SHARES)
-            profiles, grades, in_view = self._tensors(rows, descriptors[:, DEPTH_PROFILE], *labels)
-            sight = self._sight(len(rows))
-            targets = Targets(grades, in_view, torch.from_numpy(paired).to(self.device))
-            encoded = network(towers[rows] * sight, self._augmenter.with_depth_errors(profiles))
-            self._descend(loss_of(network, encoded, targets, self._weights, late=True), (step + 0.5) / steps)
-
-    def _tensors(self, rows: np.ndarray, *arrays: np.ndarray) -> list[Tensor]:
-        return [torch.from_numpy(array[rows]).to(self.device) for array in arrays]
 
     def _descend(self, loss: Tensor, progress: float) -> None:
         loss.backward()
@@ -172,14 +144,6 @@ def fit_appearance(
     for step in tqdm(range(done, steps), "appearance", disable=None):
         trainer.step(np.random.default_rng([seed, step]), (step + 0.5) / steps)
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
-            _save(network, step + 1, checkpoint)
-    if done <= steps:
-        faces = [face for face in samples.rows_by_face() if rows[face[0]]]
-        trainer.refine_comparison(faces, round(REFINING_STEPS * steps), np.random.default_rng([seed, steps]))
-        _save(network, steps + 1, checkpoint)
-    return network.eval().cpu()
-
-
-def _save(network: AppearanceNetwork, steps: int, path: Path) -> None:
-    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    write_archive(path, CHECKPOINT_KIND, 1, {"steps": steps}, arrays, compress=False)
+            arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+            write_archive(checkpoint, CHECKPOINT_KIND, 1, {"steps": step + 1}, arrays, compress=False)
+    return network.eval().requires_grad_(False).cpu()

@@ -63,9 +63,9 @@ class Sampler:
         sizes = [np.array([len(face) for face in people]) for people in self._people]
         self._chances = [np.sqrt(each) / np.sqrt(each).sum() for each in (*sizes, 1 / counts[group])]
 
-    def __call__(self, faces: int, rng: np.random.Generator, shares: tuple[float, ...]) -> tuple[np.ndarray, ...]:
+    def __call__(self, faces: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """The rows, and `Targets.paired`."""
-        ends = np.cumsum(np.multiply(shares, [len(each) > 0 for each in self._chances]))
+        ends = np.cumsum(np.multiply(SOURCE_SHARES, [len(each) > 0 for each in self._chances]))
         sources = rng.permutation(np.searchsorted(ends / ends[-1], (np.arange(faces) + rng.random()) / faces))
         return np.array([self._frames(source, rng) for source in sources]), sources < 2
 
