@@ -117,7 +117,7 @@ def test_the_exported_graphs_give_what_the_network_gives_in_training(network, sa
         appearance = network(towers, descriptors[None, :, DEPTH_PROFILE]).appearance[0]
         features = network.compared(appearance, appearance.roll(1, 0)).numpy()
     states = [extractor.observe(samples.landmarks(row)).state for row in range(40)]
-    compared = [extractor.compare(states[row], states[row - 1])[0][DISTANCE_COUNT:] for row in range(40)]
+    compared = [extractor.compare(states[row], states[row - 1])[0][DISTANCE_COUNT:-1] for row in range(40)]
     for stored, trained in (([state.appearance for state in states], appearance.numpy()), (compared, features)):
         assert abs(np.array(stored) - trained).mean() < 0.05 * trained.std(0).mean()
 

@@ -7,7 +7,7 @@ regression. Without a network, the targets are the labels.
 
 import numpy as np
 
-from facs_au.aus import CHANNELS, MAX_INTENSITY, MOVEMENTS, RIGHT, STILL_AUS, au_of
+from facs_au.aus import CHANNELS, EYES_CLOSED, MAX_INTENSITY, MOVEMENTS, RIGHT, STILL_AUS, au_of
 from facs_au.common.notices import log
 from facs_au.common.parallel import run_all
 from facs_au.errors import InputError
@@ -25,6 +25,9 @@ DISTANCE_COMPONENTS, NEURONS, SOFTNESS = {True: 32, False: 256}, {True: 48, Fals
 ABSENT_BELOW = 0.2  # grades
 EVEN_ODDS_GRADE, GRADES_PER_LOGIT = 1.25, 0.35  # the opinion on an AU that may be absent, from its logit
 MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, it would be lost
+# Without a neutral face nobody can tell how far lids have come down, and what matters is whether they meet. So there
+# the scale is set such that this share of strangers who look down read as shut, if a gain within the bounds does that.
+LOWERED_READ_AS_SHUT, SHUT_FROM, LID_GAINS = 0.085, 3.0, (1.0, 1.6)
 LEAN_NEURONS, LEAN_RANK = 16, 4
 WHOLE_CHANNELS = [index for index, name in enumerate(CHANNELS) if name.isdigit() or name in MOVEMENTS]
 # The lids' gaps hardly show among the first components, and they are what grades a half-shut eye.
@@ -39,7 +42,7 @@ def as_outputs(ranges: np.ndarray, softness: float) -> np.ndarray:
 
 
 def fit_intensity(samples: Samples, measured: Measured, learn: np.ndarray, *, seed: int, jobs: int | None) -> RBFBank:
-    """The networks learn from the rows `learn`."""
+    """The networks learn from the rows `learn`. The others set the scale of eye closure without a neutral face."""
     grades, learned = _grades(samples), measured.logits.size > 0
     columns, softness = [each for each in WHOLE_CHANNELS if (grades[learn, each] > 0).sum() >= 2], SOFTNESS[learned]
     if not columns:
@@ -59,6 +62,8 @@ def fit_intensity(samples: Samples, measured: Measured, learn: np.ndarray, *, se
             doubt = EVEN_ODDS_GRADE + GRADES_PER_LOGIT * logits
             opinion = np.where(ranges[:, 0] > 0, measured.rough[:, column], doubt)
             targets = opinion.clip(*as_outputs(ranges, softness).T)
+            if au == EYES_CLOSED:
+                targets = _lid_targets(targets, samples, measured, ~learn)
         most = len(rows) if au else MOVEMENT_ODDS * int((labels[rows] > 0).sum())
         regressor = RBFRegressor(max_neurons=NEURONS[learned], max_samples=most, random_state=seed)
         return regressor.fit(inputs[rows], targets[rows], samples.person[rows]).network_
@@ -92,6 +97,16 @@ def still_intensities(bank: RBFBank, features: np.ndarray) -> np.ndarray:
     intensity = np.full((len(features), len(STILL_AUS)), np.nan, np.float32)
     intensity[:, known] = bank.select([str(au) for au in np.compress(known, STILL_AUS)]).predict(features)
     return intensity
+
+
+def _lid_targets(targets: np.ndarray, samples: Samples, measured: Measured, held_out: np.ndarray) -> np.ndarray:
+    """Lowered lids keep the network's opinion. It is sure of all the shut eyes that it learned from, so the labels
+    would teach that whatever it doubts is half open, and strangers' shut eyes would read so."""
+    opinion, alone = measured.rough[:, CHANNELS.index(str(EYES_CLOSED))], ~measured.calibrated
+    lowered = opinion[held_out & alone & samples.looks_down]
+    level = np.quantile(lowered, 1 - LOWERED_READ_AS_SHUT) if len(lowered) else SHUT_FROM
+    gain = np.clip(SHUT_FROM / max(level, 1e-3), *LID_GAINS)
+    return np.where(opinion >= ACTIVE_FROM, opinion * np.where(alone, gain, 1), targets)
 
 
 def _grades(samples: Samples) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facs_au.aus import CHANNELS, LEFT, MIRRORED, REGIONS, RIGHT, STILL_AUS, region_of
+from facs_au.aus import CHANNELS, EYES_CLOSED, LEFT, MIRRORED, REGIONS, RIGHT, STILL_AUS, region_of
 from facs_au.common.crops import CLOSE_UP, evened
 from facs_au.common.graph import LayerWeights, layers_in
 from facs_au.common.tracing import traced
@@ -191,7 +191,10 @@ class AppearanceNetwork(nn.Module):
         hidden = np.maximum(through("compare.1", np.maximum(through("compare.0", np.concatenate(inputs, 1)), 0)), 0)
         correction = through("compare.2", np.concatenate([hidden, context[:, _OWN], change[:, _OWN]], 1))
         features = np.concatenate([now[:, _LATERAL] - neutral[:, _LATERAL], now[:, _SHARED] + correction], 1)
-        return features, self._grades(features)
+        grades = self._grades(features)
+        # One more feature, by which the RBF networks can read the lids on another scale without a neutral face.
+        lids, known = grades[:, [CHANNELS.index(str(EYES_CLOSED))]], neutral[:, _KNOWN][:, [REGIONS.index("eyes")]]
+        return np.concatenate([features, lids * (1 - known)], 1), grades
 
     def _through(self, module: str, symbol: Any) -> Any:
         return _through(self.get_submodule(module), module, symbol)

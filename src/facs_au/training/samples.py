@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from facs_au.aus import CHANNELS, MAX_INTENSITY, REGIONS
+from facs_au.aus import CHANNELS, EYES_CLOSED, MAX_INTENSITY, REGIONS
 from facs_au.common.crops import CLOSE_UP, WHOLE, whole_from_image
 from facs_au.common.files import read_archive, write_archive
 from facs_au.common.head import HEAD_FILE, turn_of
 from facs_au.common.imaging import Box
 from facs_au.common.parallel import run_all
 from facs_au.datasets.labelled import Example, Recording, is_held_out
+from facs_au.datasets.real_sets import CLOSURE
 from facs_au.errors import InputError
 from facs_au.features.encoder import anchors_of
 from facs_au.landmarks.tracker import Tracker
@@ -94,6 +95,11 @@ class Samples:
     @property
     def rendered(self) -> np.ndarray:
         return np.isfinite(self.true_gaze[:, 0])
+
+    @property
+    def looks_down(self) -> np.ndarray:
+        """(N,) frames whose lids are labelled as lowered, but not shut."""
+        return np.isclose(self.grade_ranges[:, CHANNELS.index(str(EYES_CLOSED))], CLOSURE["down"]).all(1)
 
     @property
     def held_out(self) -> np.ndarray:

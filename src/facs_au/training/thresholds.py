@@ -10,7 +10,7 @@ REAL_WEIGHT = 4  # of a real frame, beside a rendered one
 MIN_EXAMPLES = 30  # an AU with fewer is active from a probability of one half
 CANDIDATES = np.linspace(0.15, 0.6, 19)
 # Per region, the share of frames in full view that may lose it. Hidden eyes that get values do the most harm.
-CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = (0.0005, 0.022, 0.017), (0.1, 0.95)
+CLEAR_CALLED_HIDDEN, HIDDEN_BOUNDS = (0.0005, 0.022, 0.013), (0.1, 0.95)
 
 
 def activation_thresholds(probability: np.ndarray, active: np.ndarray, samples: Samples) -> dict[int, float]:
