@@ -315,6 +315,19 @@ def test_an_expression_hides_no_sleep():
     assert Drive((3, OPEN), (1.5, SHUT), *heaving(WEEP, 0.95, 2), (1, OPEN)).kinds == ["sleep"]
 
 
+def test_weeping_goes_on_behind_a_hand_and_a_mask_excuses_nothing():
+    covered = puppet(shut=0.95, hidden=(10, 12, 15, 17, 20, 25, 26))
+    assert Drive((3, OPEN), *heaving(WEEP, 0.95, 2), (4, covered), (2, OPEN)).warnings == []
+    assert Drive((3, OPEN), *heaving(WEEP, 0.95, 2), (12, covered)).warnings == ["unresponsive"]
+    assert Drive((3, OPEN), (4, covered), (2, OPEN)).warnings == ["sleep"]
+
+
+def test_eyes_that_have_only_been_seen_looking_down_are_not_alert():
+    lowered = puppet(eyes_up=-26)
+    assert Drive((4, lowered)).levels() == {"unknown"}
+    assert Drive((3, OPEN), (1.5, lowered)).levels(2) == {"alert"}
+
+
 def test_a_smiling_driver_still_blinks():
     smiling = puppet(aus=LAUGH)
     assert Drive((2, smiling), (0.2, puppet(shut=1, aus=LAUGH)), (1, smiling)).kinds == ["blink"]

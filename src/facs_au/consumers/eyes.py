@@ -15,6 +15,7 @@ FIRM, EDGE_S = 0.8, 0.4  # a long closure is timed at this share of the most tha
 MIN_SEEN_S = 10.0  # for a share or a rate to mean anything
 ROLL_RADIANS = math.radians(15)  # lids that dip while the eyes travel this far only follow them
 SWING, MAX_SWINGS, SWINGS_WITHIN_S = 0.12, 6, 4.0  # three blinks; a reading that swings more often is a guess
+LOWERED_RADIANS = math.radians(20)  # lids that meet can pass for a look this far down, so that shows no open eyes
 SEEN_OPEN_S = 1.0  # before the eyes count as open, at first and after they were hidden or low for a while
 
 
@@ -100,9 +101,10 @@ class EyeMonitor:
 
         is_open = closure < min(settings.open, settings.reopened)
         self._not_open_s = 0.0 if is_open else self._not_open_s + tick.interval
-        self._open_s = (
-            0.0 if self._not_open_s > settings.max_blink_s + SLACK_S else self._open_s + 2 * tick.half * is_open
-        )
+        if self._not_open_s > settings.max_blink_s + SLACK_S:
+            self._open_s = 0.0
+        elif driver and is_open and eye_angles(driver.track)[1] > -LOWERED_RADIANS:
+            self._open_s += 2 * tick.half
         return events
 
     def new_driver(self) -> None:

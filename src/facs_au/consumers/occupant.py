@@ -16,6 +16,7 @@ UNEVEN = 0.15  # how much more than the opener eye both can count as shut, so th
 # Laughing and weeping narrow the eyes, and they show on the mouth. A sleeper's face is slack.
 SMILE, MOUTH_AUS, EYE_AUS, JAW_AUS = 12, (10, 12, 15, 17, 20), (1, 4, 6, 7, 9), (25, 26)
 PLAIN, BROAD = 0.3, 0.5  # of an AU's scale: two AUs of the first, or a smile of the second
+LINGERING = 0.15  # of one AU, once an expression has narrowed the eyes
 ANIMATED, ANIMATION_S = 0.15, 0.5  # a face is animated when an AU is this far from its mean over this time
 
 MOVED_PIXELS, MOVED_SHARE = 0.7, 0.003  # or of the face's width. Sensor noise alone moves its centre by less
@@ -148,7 +149,8 @@ class Occupant:
         )
         if self.shut_since is not None and tick.time - self.shut_since >= eyes.microsleep_s:
             return  # only open eyes end an alarm
-        if expressive and (animated or self.closure < eyes.perclos_from):
+        goes_on = tick.time - self._expressive_at < eyes.microsleep_s and self._goes_on(animated=animated)
+        if goes_on or (expressive and (animated or self.closure < eyes.perclos_from)):
             self._expressive_at = tick.time
         if tick.time - since >= eyes.max_laugh_s or self._expressive_at < since:
             self.shut_since = since
@@ -159,6 +161,11 @@ class Occupant:
     def _is_expressive(self) -> bool:
         mouth, eyes = (sum(weight(self.face, au) >= PLAIN for au in aus) for aus in (MOUTH_AUS, EYE_AUS))
         return (mouth > 0 and mouth + eyes > 1) or weight(self.face, SMILE) >= BROAD
+
+    def _goes_on(self, *, animated: bool) -> bool:
+        """An expression that has begun needs less to last: a face that is not slack, or a hand that comes to it."""
+        mouth_hidden = math.isnan(weight(self.face, SMILE, "", self._settings.min_confidence))
+        return mouth_hidden or (animated and any(weight(self.face, au) >= LINGERING for au in MOUTH_AUS + EYE_AUS))
 
     def _is_animated(self, tick: Tick) -> bool:
         change = np.nan_to_num(np.array([weight(self.face, au) for au in MOUTH_AUS + JAW_AUS]) - self._usual_aus)
