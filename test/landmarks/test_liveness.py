@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from facs_au.datasets.render.avatar import Expression
+from facs_au.datasets.render.scene import Scene, render
 from facs_au.landmarks.tracker import Tracker
 from facs_au.settings import load_settings
 
@@ -30,3 +32,11 @@ def test_a_face_on_a_plane_is_flat_at_any_slant(clip, slope_mm):
 
 def test_a_head_is_not_flat_and_neither_is_a_face_without_depth(clip):
     assert not any(face.flat for face in follow(clip[::20]) + follow([replace(clip[0], depth=None)]))
+
+
+@pytest.mark.parametrize("yaw", [-0.95, 0.95])
+def test_a_head_that_turns_far_does_not_become_flat(avatars, yaw):
+    rng = np.random.default_rng(0)
+    for avatar in avatars[2:]:
+        turns = [render(avatar, Expression(), Scene(angles=(0, at, 0)), rng).frame for at in np.linspace(0, yaw, 7)]
+        assert not any(face.flat for face in follow(turns + turns[-1:] * 20))

@@ -22,12 +22,12 @@ OTHER_ROLLS = (math.pi, math.pi / 2, -math.pi / 2)
 UPRIGHT_BONUS = 2.0  # of logit, since most faces are the way up that the detector says
 # The mesh network's own logit falls below 0 on faces that are only blurred by movement, so it merely adds doubt.
 MESH_DOUBT, LEAST_MESH_LOGIT = 0.4, -11.0
-SETTLED_ROLL = 0.25  # radians
+SETTLED_ROLL = 0.08  # radians
 MISFIT_M = (0.009, 0.018)  # confidence falls from 1 to 0 as the mesh grows this unlike a head
 MIN_FACE_PIXELS = 16
 # Lids hide much of an eye's vertical movement, so the estimate with the least error shrinks towards straight ahead:
 # to about 0.7 on sharp renders. This undoes most of that.
-GAZE_GAINS = np.array([1, 1.25, 1])
+GAZE_GAINS = np.array([1, 1.3, 1])
 
 
 class Fit(NamedTuple):

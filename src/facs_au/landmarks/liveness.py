@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from facs_au.common.head import turn_of
 from facs_au.common.topology import SKIN
 from facs_au.frame import Camera, Frame
 from facs_au.landmarks.depth import depth_at
@@ -17,6 +18,7 @@ REPEAT_SHARE = 0.9  # of the pixels under the mesh. A video codec goes on refini
 MIN_POINTS = 60
 MAX_OFFSET_M = 0.08  # from the face's median range. Past it, a pixel shows the wall or a hand
 FLAT_BELOW = 0.3  # of the mesh's depth; real Kinect faces have 0.7 to 1.2
+MOST_TURN = 35  # degrees. Past it the far half of the mesh lies on the near half, and a head can seem flat
 STANDARD_ERRORS = 2.0  # a far face drowns in the depth's noise, and is then not called flat
 
 
@@ -32,11 +34,11 @@ class Liveness:
         self, frame: Frame, faces: list[Landmarks], meshes: Sequence[np.ndarray], *, anew: bool
     ) -> list[Landmarks]:
         """meshes: (478, 3) pixels for each face. anew: measure the flatness again, which seldom changes."""
-        repeated, known = self._repeats(frame.image, meshes), {} if anew else self._flat
-        self._flat = {
-            face.id: known[face.id] if face.id in known else is_flat(frame, mesh)
-            for face, mesh in zip(faces, meshes, strict=True)
-        }
+        repeated, known = self._repeats(frame.image, meshes), self._flat
+        self._flat = {face.id: known.get(face.id, False) for face in faces}
+        for face, mesh in zip(faces, meshes, strict=True):
+            if (anew or face.id not in known) and turn_of(face) < MOST_TURN:
+                self._flat[face.id] = is_flat(frame, mesh)
         return [
             replace(face, repeated=repeated, flat=self._flat[face.id]) if repeated or self._flat[face.id] else face
             for face in faces
