@@ -28,13 +28,12 @@ class FeatureExtractor:
         self.neutral = NeutralKeeper(model.info, self.observe, settings, stills=stills)
 
     def process(self, stamp: float, faces: list[Landmarks]) -> list[Features]:
-        observations, results, changes = [self.observe(face) for face in faces], [], []
+        observations, results = [self.observe(face) for face in faces], []
         neutrals = self.neutral.step(stamp, faces, observations)
         for face, seen, (neutral, calibration) in zip(faces, observations, neutrals, strict=True):
-            vector, change = self.compare(seen.state, neutral)
+            vector, _ = self.compare(seen.state, neutral)
             results.append(Features(face.id, vector, neutral.shape.astype(np.float32), seen.confidence, calibration))
-            changes.append(change)
-        self.neutral.learn(faces, observations, changes, lambda *pair: self._compared(*pair)[1])
+        self.neutral.learn(faces, observations, lambda *pair: self._compared(*pair)[1])
         return results
 
     def compare(self, state: FaceState, neutral: FaceState) -> tuple[np.ndarray, np.ndarray]:

@@ -87,14 +87,12 @@ class NeutralKeeper:
         owner = self._owner()
         return [self._neutral(subject, seen, owner) for subject, seen in zip(self._present, observations, strict=True)]
 
-    def learn(
-        self, faces: list[Landmarks], observations: list[Observation], changes: list[np.ndarray], compare: Compare
-    ) -> None:
-        """After `step`. changes: each face's rough intensities against the neutral face that it was given."""
+    def learn(self, faces: list[Landmarks], observations: list[Observation], compare: Compare) -> None:
+        """After `step`."""
         if self._settings.adapt and not self._stills:
-            for subject, face, seen, change in zip(self._present, faces, observations, changes, strict=True):
+            for subject, face, seen in zip(self._present, faces, observations, strict=True):
                 if not (self._fixed and subject is self._fixed.owner):
-                    subject.learner.update(face, seen, change, compare, subject.elapsed_s)
+                    subject.learner.update(face, seen, compare, subject.elapsed_s)
 
     def adopt(self, survey: NeutralSurvey) -> None:
         """Each face that a first pass saw starts from the neutral face that the whole recording shows."""

@@ -42,25 +42,23 @@ class NeutralLearner:
     def neutral(self, seen: Observation) -> FaceState:
         return blend(seen.neutral_guess, self._state, self._trust)
 
-    def update(
-        self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float
-    ) -> None:
-        """change: the frame's rough intensities against its neutral face; empty if the model has none."""
+    def update(self, face: Landmarks, seen: Observation, compare: Compare, elapsed_s: float) -> None:
         self._since_step += elapsed_s
-        if self._since_step >= STEP_S:
-            self._step(face, seen, change, compare, self._since_step)
+        if self._since_step >= STEP_S or not self._seconds.any():
+            self._step(face, seen, compare, self._since_step)
             self._since_step = 0.0
 
-    def _step(self, face: Landmarks, seen: Observation, change: np.ndarray, compare: Compare, elapsed_s: float) -> None:
+    def _step(self, face: Landmarks, seen: Observation, compare: Compare, elapsed_s: float) -> None:
         regions = self._regions
         fall = regions.unrest(self._activity) - regions.unrest(seen.activity)
         rise = regions.peaks(seen.activity - self._activity) * (self._seconds >= GUESS_WORTH_S / 4)
-        if change.size:  # an expression shows a little in every region's appearance, so it holds them all
-            learned, peaks = self._seconds >= LEARNED_AFTER_S, regions.peaks(change)
-            rise = np.maximum(rise, learned * (learned * peaks).max())
-            if self.learned:  # a faint expression in the neutral face shows only beside a calmer frame
-                back = regions.peaks(compare(self._state.appearance, seen.state.appearance))
-                fall = np.where(fall < 0, fall, np.maximum(fall, back - peaks))
+        if seen.state.appearance.size and (known := self._seconds >= GUESS_WORTH_S).any():
+            pair = seen.state.appearance, self._state.appearance
+            shown, in_neutral = (regions.peaks(compare(*each)) for each in (pair, pair[::-1]))
+            # An expression shows a little in every region's appearance, so it holds them all.
+            rise = np.maximum(rise, known * (known * shown).max())
+            # Which of two faces shows an expression is told best by holding each against the other.
+            fall = np.where(known, in_neutral - shown + fall / 2, fall)
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s
