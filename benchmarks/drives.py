@@ -165,7 +165,8 @@ def score(bench, take):
         "heavy lids": (("heavy lids",), SLEEPS, ("blink", "distraction")),
         "glance": (("glance",), (), ("distraction",)),
     }
-    spare = [event for event in found if event.kind != "degraded"]
+    cut_short = [event for event in script.events if event[1] + event[2] > script.seconds + MATCH_S]
+    spare = [each for each in found if each.kind != "degraded" and not any(overlap(cut, each) for cut in cut_short)]
     for name, (scripted, counted, allowed) in rules.items():
         for event in (event for event in true if event[0] in scripted):
             hits = [each for each in found if each.kind in counted and overlap(event, each)]

@@ -82,7 +82,7 @@ def fitted(samples, epochs, start, checkpoint):
 def exported(network):
     from facs_au.training.layers import Layer
 
-    encoder, part = network.exported(Layer((4, SEEN.stop), linear=True))
+    encoder, part = network.exported([Layer((4, SEEN.stop), linear=True).stored()])
     part["displacement"] = np.zeros((len(CHANNELS), 204))
     return FeatureExtractor(Model(ModelInfo((), "mediapipe", "", encoder), {"features": part}), load_settings().neutral)
 

@@ -4,7 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from facs_au.common.graph import LayerWeights, layers_in
 from facs_au.landmarks.descriptor import SEEN
+from facs_au.model import Model
 from facs_au.training.augment import Augmenter
 from facs_au.training.layers import Layer, Muon
 from facs_au.training.network import AppearanceNetwork
@@ -20,7 +22,13 @@ WIDTHS, MOST_STEPS = (256, 128), 600
 LEARNING_RATE, DROPOUT, TEMPERATURE = 3e-3, 0.2, 0.1
 
 
-def fit_identity(network: AppearanceNetwork, samples: Samples, rows: np.ndarray, seed: int) -> nn.Sequential:
+def identity_of(start: Model | None) -> list[LayerWeights]:
+    """Its layers, if it has them. They are kept, so that a profile goes to the same faces as before."""
+    stored = layers_in(start.part("features")["encoder"]) if start else {}
+    return [layer for name, layer in stored.items() if name.startswith("identity.")]
+
+
+def fit_identity(network: AppearanceNetwork, samples: Samples, rows: np.ndarray, seed: int) -> list[LayerWeights]:
     """rows: (N,) which samples to learn from. The network lends its scaling of the descriptor."""
     rng, augmenter, rendered = np.random.default_rng(seed), Augmenter(torch.device("cpu")), samples.rendered
     torch.manual_seed(seed)
@@ -45,4 +53,4 @@ def fit_identity(network: AppearanceNetwork, samples: Samples, rows: np.ndarray,
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 1.5 * (1 - step / steps))
             optimiser.step()
             optimiser.zero_grad()
-    return branch.eval()
+    return [layer.stored() for layer in layers]

@@ -28,6 +28,7 @@ MOVEMENT_ODDS = 10  # frames for each that shows a movement; among all frames, i
 # Without a neutral face nobody can tell how far lids have come down, and what matters is whether they meet. So there
 # the scale is set such that this share of strangers who look down read as shut, if a gain within the bounds does that.
 LOWERED_READ_AS_SHUT, SHUT_FROM, LID_GAINS = 0.085, 3.0, (1.0, 1.6)
+TOP_SLOPE = 0.7  # beside a neutral face, from `SHUT_FROM` on: the network aims past 5 for shut eyes, and this undoes it
 LEAN_NEURONS, LEAN_RANK = 16, 4
 WHOLE_CHANNELS = [index for index, name in enumerate(CHANNELS) if name.isdigit() or name in MOVEMENTS]
 # The lids' gaps hardly show among the first components, and they are what grades a half-shut eye.
@@ -106,7 +107,8 @@ def _lid_targets(targets: np.ndarray, samples: Samples, measured: Measured, held
     lowered = opinion[held_out & alone & samples.looks_down]
     level = np.quantile(lowered, 1 - LOWERED_READ_AS_SHUT) if len(lowered) else SHUT_FROM
     gain = np.clip(SHUT_FROM / max(level, 1e-3), *LID_GAINS)
-    return np.where(opinion >= ACTIVE_FROM, opinion * np.where(alone, gain, 1), targets)
+    graded = np.minimum(opinion, SHUT_FROM + (opinion - SHUT_FROM) * TOP_SLOPE)
+    return np.where(opinion >= ACTIVE_FROM, np.where(alone, gain * opinion, graded), targets)
 
 
 def _grades(samples: Samples) -> np.ndarray:

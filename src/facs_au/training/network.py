@@ -69,13 +69,6 @@ def _tower() -> nn.Sequential:
     return nn.Sequential(*layers, Layer((PATCH_WIDTH, channels * side * side)))
 
 
-def _through(module: nn.Module, prefix: str, symbol: Any) -> Any:
-    for name, layer in module.named_modules(prefix=prefix):
-        if isinstance(layer, Layer):
-            symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
-    return symbol
-
-
 class AppearanceNetwork(nn.Module):
     """Takes and gives (faces, frames, ...) tensors. start: a model's features, whose layers it goes on from."""
 
@@ -159,15 +152,15 @@ class AppearanceNetwork(nn.Module):
         outputs = nn.functional.linear(features, *self._readout())
         return outputs[..., : len(CHANNELS)], outputs[..., len(CHANNELS) :]
 
-    def exported(self, identity: nn.Module) -> tuple[EncoderInfo, Part]:
-        """identity: the branch that gives the signature from the descriptor's scaled image part."""
+    def exported(self, identity: list[LayerWeights]) -> tuple[EncoderInfo, Part]:
+        """identity: the layers that give the signature from the descriptor's scaled image part."""
         shapes = [(2, PATCH_SIZE, PATCH_SIZE, 1)] * len(PATCHES) + [(1, SEEN.stop + DEPTH_PROFILE_SIZE)]
         encoder, appearance = traced(partial(self._encoder, identity), *shapes), (1, len(APPEARANCE_REGIONS))
         outputs = "activity", "appearance", "visibility", "signatures"
         info = EncoderInfo((*PATCHES, "descriptor"), outputs, CHANNELS, (*CLOSE_UP,), RUNS, patches=PATCHES)
         return info, {"encoder": encoder, "comparison": traced(self._comparison, appearance, appearance)}
 
-    def _encoder(self, identity: nn.Module, upper: Any, lower: Any, descriptor: Any) -> tuple[Any, ...]:
+    def _encoder(self, identity: list[LayerWeights], upper: Any, lower: Any, descriptor: Any) -> tuple[Any, ...]:
         """As `towers` and `forward`, on a graph's symbols."""
         mean, gain = (descriptor.constant(self.get_buffer(n).numpy(), name=f"descriptor.{n}") for n in ("mean", "gain"))
         scaled, through = (descriptor[:, SEEN] - mean) * gain, self._through
@@ -179,7 +172,9 @@ class AppearanceNetwork(nn.Module):
         features = np.concatenate([grades[1:] - grades[:1], through("features", hidden)], 1)
         state, ones = through("state", np.concatenate([both, hidden], 1)), np.ones((1, len(REGIONS)))
         appearance = np.concatenate([features, state, descriptor[:, DEPTH_PROFILE], ones], 1)
-        signature = _through(identity, "identity", scaled)
+        signature = scaled
+        for index, layer in enumerate(identity):
+            signature = signature.layer(layer, f"identity.{index}", relu=index + 1 < len(identity))
         return self._grades(features, "readout"), appearance, through("visibility", hidden), signature
 
     def _comparison(self, now: Any, neutral: Any) -> tuple[Any, Any]:
@@ -197,7 +192,10 @@ class AppearanceNetwork(nn.Module):
         return np.concatenate([features, lids * (1 - known)], 1), grades
 
     def _through(self, module: str, symbol: Any) -> Any:
-        return _through(self.get_submodule(module), module, symbol)
+        for name, layer in self.get_submodule(module).named_modules(prefix=module):
+            if isinstance(layer, Layer):
+                symbol = symbol.layer(layer.stored(), name, relu=layer.gain is not None)
+        return symbol
 
     def _readout(self) -> tuple[Tensor, Tensor]:
         """Its weight and bias. A mirror image turns the lateral features round, and must exchange the sides."""

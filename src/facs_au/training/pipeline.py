@@ -93,12 +93,12 @@ def _appearance(
     recordings: Sequence[Recording], samples: Samples, rows: np.ndarray, training: Training
 ) -> tuple[EncoderInfo, Part, dict[str, str | float]]:
     from facs_au.training.appearance import Plan, fit_appearance  # PyTorch is needed for nothing else
-    from facs_au.training.identity import SAME_PERSON, fit_identity
+    from facs_au.training.identity import SAME_PERSON, fit_identity, identity_of
 
     plan, start = Plan(training.epochs), training.start
     key = hashlib.sha256(repr((plan, training.seed, [each.revision for each in recordings])).encode())
     key.update(b"" if start is None else start.part("features")["encoder"].tobytes())
     checkpoint = training.cache / f"network-{key.hexdigest()[:32]}.npz"
     network = fit_appearance(samples, rows, plan, training.seed, start, checkpoint)
-    encoder, part = network.exported(fit_identity(network, samples, rows, training.seed))
+    encoder, part = network.exported(identity_of(start) or fit_identity(network, samples, rows, training.seed))
     return replace(encoder, same_person=SAME_PERSON), part, asdict(plan) | {"start": training.start_name}

@@ -24,7 +24,7 @@ from facs_au.results import STORED_FIELDS, Landmarks
 from facs_au.settings import load_settings
 from facs_au.sources.source import log
 
-CACHE_KIND, CACHE_VERSION = "landmark cache", 6  # raise it whenever the tracker's output changes
+CACHE_KIND, CACHE_VERSION = "landmark cache", 7  # raise it whenever the tracker's output changes
 MAX_TRACKING_ERROR = 0.12  # of the face's size; past it, the mesh has settled on something else
 AT_REST_BELOW = 0.3  # every coded AU
 ACTIVE_FROM = 1.0  # grade A
@@ -99,7 +99,8 @@ class Samples:
     @property
     def looks_down(self) -> np.ndarray:
         """(N,) frames whose lids are labelled as lowered, but not shut."""
-        return np.isclose(self.grade_ranges[:, CHANNELS.index(str(EYES_CLOSED))], CLOSURE["down"]).all(1)
+        low, high = np.isclose(self.grade_ranges[:, CHANNELS.index(str(EYES_CLOSED))], CLOSURE["down"]).T
+        return low & high
 
     @property
     def held_out(self) -> np.ndarray:
