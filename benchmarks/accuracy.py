@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.aus import ACTION_UNITS, CHANNELS, SIDED_AUS, STILL_AUS
+from facs_au.aus import ACTION_UNITS, CHANNELS, EYES_CLOSED, SIDED_AUS, STILL_AUS
 from facs_au.common.parallel import run_all
 from facs_au.common.rigid import rotation
 from facs_au.datasets.rendered import load_rendered
@@ -55,6 +55,7 @@ def measure(recording, model):
             for face in analyzer.process_tracks(frame.stamp, tracks):
                 cosine = (np.trace(rotation(truth.angles).T @ rotation(face.track.angles)) - 1) / 2
                 angles = np.degrees(np.arccos(np.clip([cosine, truth.gaze @ face.track.gaze], -1, 1)))
+                angles[1] = angles[1] if labels[STILL_AUS.index(EYES_CLOSED)] == 0 else np.nan  # lids hide the gaze
                 error_mm = 1e3 * np.linalg.norm(face.track.position_m - truth.position_m)
                 row[name] = np.r_[face.intensities.intensity[:COUNT], face.activations.active[:COUNT], error_mm, angles]
                 if name == "calibrated":
@@ -88,7 +89,7 @@ def main():
     at_rest = np.nanmax(labels, 1) < AT_REST_BELOW
 
     print(
-        f"{len(rows)} frames of {len(recordings)} people; a face found in {np.isfinite(calibrated[:, -1]).mean():.1%}\n"
+        f"{len(rows)} frames of {len(recordings)} people; a face found in {np.isfinite(calibrated[:, -2]).mean():.1%}\n"
     )
     print("| Run | Mean r | Active at rest | Position, mm | Pose, ° | Gaze, ° |\n|---|---|---|---|---|---|")
     for name in RUNS:

@@ -5,6 +5,7 @@ import pytest
 
 from facs_au import Analyzer, Camera, FacsAuError
 from facs_au.aus import AUS
+from facs_au.consumers.blendshapes import blendshapes
 from facs_au.datasets.render.avatar import Expression
 from facs_au.datasets.render.scene import Scene, render
 from facs_au.errors import InputError, SettingsError
@@ -71,6 +72,30 @@ def test_left_is_the_persons_left_and_a_mirror_swaps_the_sides(avatars, au, leas
     for step in (1, -1):
         faces = [analyzer.process(image[:, ::step])[0] for image in images]
         assert step * np.mean([face.left[au] - face.right[au] for face in faces]) > least_lead
+
+
+RIGHT_ONLY = (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("expression", "shown", "quiet"),
+    [
+        (Expression({4: 0.9}, {4: RIGHT_ONLY}), "browDownRight", "browDownLeft"),
+        (Expression({43: 1, 6: 0.7, 7: 0.7}, dict.fromkeys((43, 6, 7), RIGHT_ONLY)), "eyeBlinkRight", "eyeBlinkLeft"),
+        (Expression({10: 0.8}, {10: RIGHT_ONLY}), "mouthUpperUpRight", "mouthUpperUpLeft"),
+        (Expression(mouth_sideways=0.9, seal=1), "mouthLeft", "mouthRight"),
+        (Expression(cheek_puff=0.9, seal=1), "cheekPuff", "jawOpen"),
+    ],
+)
+def test_one_sided_faces_and_movements_reach_the_blendshapes(avatars, expression, shown, quiet):
+    leads, rng = [], np.random.default_rng(0)
+    for avatar in avatars:
+        rest, frame = (render(avatar, each, Scene(), rng).frame for each in (Expression(), expression))
+        (analyzer := Analyzer(stills=True)).calibrate(rest)
+        (face,) = analyzer.process_frame(frame)
+        weights = blendshapes(face.track, face.intensities).weights
+        leads.append(weights[shown] - weights[quiet])
+    assert np.mean(leads) > 0.4
 
 
 def test_the_geometry_model_reads_a_smile_from_distances_alone(clip):
