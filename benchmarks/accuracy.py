@@ -10,15 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from facs_au import Analyzer, FacsAuError
-from facs_au.aus import ACTION_UNITS, CHANNELS, EYES_CLOSED, SIDED_AUS, STILL_AUS
+from facs_au.aus import ACTION_UNITS, CHANNELS, EYES_CLOSED, MOVEMENTS, SIDED_AUS, STILL_AUS
 from facs_au.common.parallel import run_all
 from facs_au.common.rigid import rotation
+from facs_au.consumers.signals import bearing
 from facs_au.datasets.rendered import load_rendered
 from facs_au.model import Model
 from facs_au.training.samples import AT_REST_BELOW
 
 COUNT = len(STILL_AUS)
 LEFT_CHANNELS, RIGHT_CHANNELS = ([CHANNELS.index(f"{side}{au}") for au in SIDED_AUS] for side in "LR")
+MOVEMENT_CHANNELS = [CHANNELS.index(name) for name in MOVEMENTS]
 GRADE_C = (2.5, 3.5)
 RUNS = ("calibrated", "uncalibrated", "calibrated, no depth")
 
@@ -43,6 +45,10 @@ def measure(recording, model):
             "labels": labels[:COUNT],
             "true lean": labels[LEFT_CHANNELS] - labels[RIGHT_CHANNELS],
             "lean": np.full(len(SIDED_AUS), np.nan),
+            "true movements": labels[MOVEMENT_CHANNELS],
+            "movements": np.full(len(MOVEMENTS), np.nan),
+            "true look": bearing(truth.gaze @ rotation(truth.angles)),
+            "look": (np.nan, np.nan),
             "turn": np.degrees(turn),
             "eyes": 0.063 * frame.camera.fx / truth.position_m[2],
             "infrared": frame.image.ndim == 2,
@@ -60,6 +66,9 @@ def measure(recording, model):
                 row[name] = np.r_[face.intensities.intensity[:COUNT], face.activations.active[:COUNT], error_mm, angles]
                 if name == "calibrated":
                     row["lean"] = [face.left.get(au, np.nan) - face.right.get(au, np.nan) for au in SIDED_AUS]
+                    row["movements"] = [face.intensities.movements.get(each, np.nan) for each in MOVEMENTS]
+                    if np.isfinite(angles[1]):
+                        row["look"] = bearing(face.track.gaze @ rotation(truth.angles))
         rows.append(row)
     return rows
 
@@ -72,6 +81,15 @@ def correlations(labels, results):
         usable = label[coded].std() and result[coded].std()
         values.append(np.corrcoef(label[coded], result[coded])[0, 1] if usable else np.nan)
     return np.array(values)
+
+
+def report_sizes(title, names, true, found):
+    """The correlation, and the share of the true size that comes through, where both are known."""
+    print(f"\n| {title} | r | Share of the true size |\n|---|---|---|")
+    for name, pair in zip(names, np.stack([true.T, found.T], 1), strict=True):
+        x, y = pair[:, np.isfinite(pair).all(0)]
+        if len(x) and x.std() and y.std():
+            print(f"| {name} | {np.corrcoef(x, y)[0, 1]:.2f} | {np.polyfit(x, y, 1)[0]:.2f} |")
 
 
 def main():
@@ -106,9 +124,9 @@ def main():
         cells = f"{both[0][index]:.2f} | {both[1][index]:.2f} | {active.mean():.0%} | {len(active)}"
         print(f"| {unit.number} {unit.name} | {cells} |")
 
-    true, found = np.nan_to_num(table["true lean"]), np.nan_to_num(table["lean"])
-    shares = zip(SIDED_AUS, (true * found).sum(0) / (true * true).sum(0), strict=True)
-    print("\nLeft less right, as a share of its true size:", ", ".join(f"AU{au} {share:.2f}" for au, share in shares))
+    report_sizes("Left less right of AU", SIDED_AUS, table["true lean"], table["lean"])
+    report_sizes("Movement", MOVEMENTS, table["true movements"], table["movements"])
+    report_sizes("Gaze in the head", ("sideways", "vertical"), table["true look"], table["look"])
 
     if args.groups:
         lightness, turn, eyes = table["lightness"], table["turn"], table["eyes"]
