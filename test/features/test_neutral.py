@@ -77,6 +77,17 @@ def test_someone_who_arrives_smiling_is_corrected_once_they_relax(avatars, weigh
     )
 
 
+@pytest.mark.parametrize("weights", [{12: 0.8, 6: 0.8, 7: 0.4, 43: 0.6}, {43: 1}, {12: 1}])
+def test_an_expression_in_one_region_does_not_replace_the_neutral_face_of_another(avatars, weights):
+    for avatar in avatars:
+        resting, shown = (seen(acted(avatar, Expression(each, seal=1))) for each in ({1: 0.15, 2: 0.15}, weights))
+        sitting = Sitting()
+        before = sitting.hold(resting, 10)
+        assert {sitting.hold(shown, 0.2).calibration for _ in range(25)} == {Calibration.LEARNED}
+        after = sitting.hold(resting, 0.2)
+        np.testing.assert_allclose(after.features.neutral_shape, before.features.neutral_shape, atol=2e-4)
+
+
 def test_nearly_every_real_resting_face_is_learned_and_then_quiet(shared):
     photos = sorted((shared / "real" / "portraits" / "test").glob("*_neutral.jpg"))
     sitting, tracker = Sitting(), Analyzer(stills=True).tracker

@@ -57,8 +57,10 @@ class NeutralLearner:
             shown, in_neutral = (regions.peaks(compare(*each)) for each in (pair, pair[::-1]))
             # An expression shows a little in every region's appearance, so it holds them all.
             rise = np.maximum(rise, known * (known * shown).max())
-            # Which of two faces shows an expression is told best by holding each against the other.
-            fall = np.where(known, in_neutral - shown + fall / 2, fall)
+            # Which of two faces shows an expression is told best by holding each against the other. That too is judged
+            # on the whole face: beside a laugh or shut eyes, resting brows seem to show something.
+            is_calmer = (known * in_neutral).max() > (known * shown).max()
+            fall = np.where(known, is_calmer * (in_neutral - shown + fall / 2), fall)
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
         seconds = at_rest * elapsed_s
