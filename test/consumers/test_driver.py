@@ -240,6 +240,24 @@ def test_lids_that_stay_half_way_down_are_neither_alert_nor_asleep():
     assert (drive.kinds, drive.levels(3.6, 11), drive.levels(12.1)) == ([], {"unknown"}, {"alert"})
 
 
+def test_a_blink_does_not_turn_half_shut_lids_into_a_sleep():
+    low = puppet(shut=0.52)
+    assert Drive((3, OPEN), (1, low), (0.2, SHUT), (4, low), (2, OPEN)).kinds == ["blink"]
+    assert Drive((3, OPEN), (0.7, SHUT), (3, low), (2, OPEN)).warnings != []
+
+
+def test_lids_that_come_together_are_not_alert_even_if_they_read_as_open():
+    def eyes(opening):
+        face, outline = puppet(), np.array([(0, 0), (1, -1), (2, -1), (3, 0), (2, 1), (1, 1)]) * (0.01, 0.015 * opening)
+        points = face[0].points_m.copy()
+        points[36:48, :2] += np.tile(outline, (2, 1))
+        return altered(face, points_m=points)
+
+    drive = Drive((3, eyes(0.25)), (12, eyes(0.08)), (2, eyes(0.25)))
+    assert (drive.levels(2, 3), drive.levels(4, 15), drive.levels(16.5)) == ({"alert"}, {"unknown"}, {"alert"})
+    assert Drive((6, eyes(0.08))).levels(2) == Drive((3, eyes(0.35)), (3, eyes(0.18))).levels(2) == {"alert"}
+
+
 @pytest.mark.parametrize(("lids", "perclos"), [(0.65, 0), (0.78, 0), (0.8, 0.25)])
 def test_perclos_counts_from_80_percent(lids, perclos):
     state = Drive((10, OPEN), (5, puppet(shut=lids)), (5, OPEN), fps=10).states[-1]
@@ -302,6 +320,12 @@ def test_laughing_and_weeping_are_not_sleep(aus):
     for scenes in ([(7, puppet(shut=0.7, aus=aus))], heaving(aus, 0.95, 7)):
         drive = Drive((3, OPEN), *scenes, (0.3, puppet(shut=0.7)), (3, OPEN), fps=15)
         assert (drive.kinds, drive.levels(3.7, 10), drive.states[-1].perclos) == ([], {"unknown"}, 0)
+
+
+def test_a_laugh_whose_jaw_is_at_the_end_of_its_scale_is_no_sleep():
+    wide, wider = ({12: 3.4, 25: 4, 26: 4.3}, {12: 4.2, 16: 1.4, 25: 4.7, 26: 5, 27: 0.6})
+    scenes = [(0.2, puppet(shut=0.95, aus=aus)) for aus in (wide, wider)] * 12
+    assert Drive((3, OPEN), *scenes, (2, OPEN), fps=15).warnings == []
 
 
 def test_an_expression_hides_no_sleep():

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import replace
 
 from facs_au.consumers.episodes import MAX_HALF_FRAME_S, SLACK_S, SLEEPS, Episode, Event, Kind, Recent, Tick
-from facs_au.consumers.lid_gap import LidGap
-from facs_au.consumers.occupant import Occupant
+from facs_au.consumers.lid_gap import LidGap, Slit
+from facs_au.consumers.occupant import Occupant, least_shut
 from facs_au.consumers.signals import eye_angles
 from facs_au.settings import EyeSettings
 
@@ -32,8 +32,9 @@ class Closure(Episode):
 
     def follow(self, tick: Tick, closure: float, since: float | None) -> list[Event]:
         """since: when these eyes shut, if that is known. It is earlier when a laugh or another face hid it."""
-        shut = closure >= (self._settings.reopened if self.active else self._settings.shut)
-        events = []
+        deepest = max((depth for _, depth in self._latest), default=0.0)
+        least = least_shut(self._settings, deepest, self.duration) if self.active else self._settings.shut
+        shut, events = closure >= least, []
         if since is not None and not self.active and max(since, self.end) < tick.time - RELEASE_S - tick.half:
             shut, events = True, self.hold(max(since, self.end + 2 * SLACK_S), tick.time)
         # Lids that were shut for longer than a blink, and now read half open, may only be hard to read.
@@ -76,7 +77,7 @@ class EyeMonitor:
         self._dip = Episode({Kind.BLINK: 0.0})
         self._dip_shut, self._look_before_dip = False, (0.0, 0.0)
         self._closed: list[tuple[float, float]] = []  # of a closure that may yet be a blink
-        self._gap = LidGap()
+        self._gap, self._slit = LidGap(), Slit()
         self._swings: deque[float] = deque(maxlen=MAX_SWINGS + 1)  # when the closure last turned round
         self._extreme, self._rising = 0.0, False
         self._now = self._seen_at = self._open_s = self._not_open_s = 0.0
@@ -100,6 +101,9 @@ class EyeMonitor:
                 self.records["blinks"].add(event.start, event.start + event.duration)
 
         is_open = closure < min(settings.open, settings.reopened)
+        if driver and is_open:
+            self._slit.update(2 * tick.half, driver.track)
+            is_open = not self._slit.shows
         self._not_open_s = 0.0 if is_open else self._not_open_s + tick.interval
         if self._not_open_s > settings.max_blink_s + SLACK_S:
             self._open_s = 0.0
@@ -108,7 +112,7 @@ class EyeMonitor:
         return events
 
     def new_driver(self) -> None:
-        self._open_s, self._gap = 0.0, LidGap()
+        self._open_s, self._gap, self._slit = 0.0, LidGap(), Slit()
 
     def _measure(self, tick: Tick, closure: float, driver: Occupant) -> None:
         self._seen_at, deep = tick.time, closure >= self._settings.perclos_from - SLACK_S

@@ -9,21 +9,27 @@ from facs_au.aus import EYES_CLOSED
 from facs_au.consumers.episodes import BRIDGE_S, SLACK_S, Tick
 from facs_au.consumers.signals import SIDES, shows_lids, weight
 from facs_au.results import Intensities, Landmarks
-from facs_au.settings import DriverSettings
+from facs_au.settings import DriverSettings, EyeSettings
 
 UNEVEN = 0.15  # how much more than the opener eye both can count as shut, so that a wink closes nothing
 
 # Laughing and weeping narrow the eyes, and they show on the mouth. A sleeper's face is slack.
-SMILE, MOUTH_AUS, EYE_AUS, JAW_AUS = 12, (10, 12, 15, 17, 20), (1, 4, 6, 7, 9), (25, 26)
+SMILE, MOUTH_AUS, EYE_AUS, JAW_AUS = 12, (10, 12, 15, 17, 20), (1, 4, 6, 7, 9), (16, 25, 26, 27)
 PLAIN, BROAD = 0.3, 0.5  # of an AU's scale: two AUs of the first, or a smile of the second
 LINGERING = 0.15  # of one AU, once an expression has narrowed the eyes
-ANIMATED, ANIMATION_S = 0.15, 0.5  # a face is animated when an AU is this far from its mean over this time
+ANIMATED, ANIMATION_S = 0.15, 0.5  # a face is animated when its mouth is this far from its mean over this time
 
 MOVED_PIXELS, MOVED_SHARE = 0.7, 0.003  # or of the face's width. Sensor noise alone moves its centre by less
 STEADYING_S, SETTLING_S = 0.15, 0.3
 BLINK_DEPTH, LID_DRIFT_PER_S = 0.25, 0.3  # lids that move this far, faster than this, are a live person's
 FIRST_BLINK_SHARE = 1 / 3  # of the time within which later ones are due
 FROZEN_AFTER_S, THAWED_AFTER_FRAMES = 0.3, 3
+
+
+def least_shut(eyes: EyeSettings, deepest: float, seconds: float) -> float:
+    """The closure under which eyes that have been shut for so long are open again. Low lids that rise again after a
+    blink get none of the slack that a longer closure has."""
+    return eyes.shut if seconds <= eyes.max_blink_s and deepest >= eyes.perclos_from else eyes.reopened
 
 
 class Evidence(IntEnum):
@@ -65,7 +71,7 @@ class Occupant:
         self._eyes_seen_at = self._expressive_at = self._blinked_at = -math.inf
         self._usual_aus = np.zeros(len(MOUTH_AUS + JAW_AUS))
         self._lid_range = math.inf, -math.inf
-        self._staring_s = self._repeated_s = 0.0
+        self._staring_s = self._repeated_s = self._deepest = 0.0
         self._fresh_frames = 0
         self._movement = Movement()
         self.update(tick, track, face)
@@ -140,13 +146,13 @@ class Occupant:
         """An expression excuses lowered lids for a while. Lids that meet are excused only while the face is animated,
         so that neither a fixed smile nor a misread mouth hides a sleep."""
         eyes, expressive, animated = self._settings.eyes, self._is_expressive(), self._is_animated(tick)
-        if self.closure < (eyes.shut if self._lids_down_since is None else eyes.reopened):
+        down = self._lids_down_since
+        self._deepest = max(self.closure, 0.0 if down is None else self._deepest)
+        if self.closure < (eyes.shut if down is None else least_shut(eyes, self._deepest, tick.time - down)):
             self._lids_down_since = self.shut_since = None
             self.narrowed = expressive
             return
-        since = self._lids_down_since = (
-            tick.time - tick.half if self._lids_down_since is None else self._lids_down_since
-        )
+        since = self._lids_down_since = tick.time - tick.half if down is None else down
         if self.shut_since is not None and tick.time - self.shut_since >= eyes.microsleep_s:
             return  # only open eyes end an alarm
         goes_on = tick.time - self._expressive_at < eyes.microsleep_s and self._goes_on(animated=animated)
@@ -171,4 +177,4 @@ class Occupant:
         change = np.nan_to_num(np.array([weight(self.face, au) for au in MOUTH_AUS + JAW_AUS]) - self._usual_aus)
         first = self.watched_s <= 2 * tick.half
         self._usual_aus += change * (1 if first else min(2 * tick.half / ANIMATION_S, 1))
-        return not first and bool(abs(change).max() >= ANIMATED)
+        return not first and math.hypot(*change.tolist()) >= ANIMATED
