@@ -45,7 +45,7 @@ def _gaps(points: list[list[float]]) -> float:
 
 class LidGap:
     """Tells lids that meet from lids that hang low. The landmarks leave a gap between shut lids too, which differs with
-    the person and the pose. So it is compared only with that of the same driver's earlier closures in about that pose."""
+    the person and the pose. So it is compared only with that of the same driver's earlier closures in a like pose."""
 
     def __init__(self) -> None:
         self._open = math.nan
