@@ -328,6 +328,14 @@ def test_a_laugh_whose_jaw_is_at_the_end_of_its_scale_is_no_sleep():
     assert Drive((3, OPEN), *scenes, (2, OPEN), fps=15).warnings == []
 
 
+def test_a_face_that_crumples_and_holds_still_is_weeping_but_one_that_always_reads_so_excuses_nothing():
+    crumpled = puppet(shut=0.95, aus=WEEP)
+    drive = Drive((3, OPEN), (5, crumpled), (2, OPEN))
+    assert (drive.warnings, drive.levels(3.7, 8)) == ([], {"unknown"})
+    assert Drive((3, OPEN), (15, crumpled)).warnings != []
+    assert Drive((3, puppet(aus=WEEP)), (5, crumpled), (2, OPEN)).warnings == ["sleep"]
+
+
 def test_an_expression_hides_no_sleep():
     def first_alarm(*scenes):
         return Drive((3, OPEN), *scenes, fps=15).alarms[0]

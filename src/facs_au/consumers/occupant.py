@@ -16,6 +16,7 @@ UNEVEN = 0.15  # how much more than the opener eye both can count as shut, so th
 # Laughing and weeping narrow the eyes, and they show on the mouth. A sleeper's face is slack.
 SMILE, MOUTH_AUS, EYE_AUS, JAW_AUS = 12, (10, 12, 15, 17, 20), (1, 4, 6, 7, 9), (16, 25, 26, 27)
 PLAIN, BROAD = 0.3, 0.5  # of an AU's scale: two AUs of the first, or a smile of the second
+CONTORTED = 1.5  # all those AUs together, in a face that was under half of that a moment ago
 LINGERING = 0.15  # of one AU, once an expression has narrowed the eyes
 ANIMATED, ANIMATION_S = 0.15, 0.5  # a face is animated when its mouth is this far from its mean over this time
 
@@ -68,7 +69,7 @@ class Occupant:
         self.watched_s = 0.0
         self.shut_since: float | None = None  # None while the eyes are open, or narrowed by an expression
         self._lids_down_since: float | None = None
-        self._eyes_seen_at = self._expressive_at = self._blinked_at = -math.inf
+        self._eyes_seen_at = self._expressive_at = self._slack_at = self._blinked_at = -math.inf
         self._usual_aus = np.zeros(len(MOUTH_AUS + JAW_AUS))
         self._lid_range = math.inf, -math.inf
         self._staring_s = self._repeated_s = self._deepest = 0.0
@@ -143,9 +144,10 @@ class Occupant:
         self._lid_range = (low, high) if self._blinked_at < tick.time else (self.closure, self.closure)
 
     def _follow_lids(self, tick: Tick) -> None:
-        """An expression excuses lowered lids for a while. Lids that meet are excused only while the face is animated,
-        so that neither a fixed smile nor a misread mouth hides a sleep."""
+        """An expression excuses lowered lids for a while. Lids that meet are excused only while the face is animated
+        or newly contorted, so that neither a fixed smile nor a misread mouth hides a sleep."""
         eyes, expressive, animated = self._settings.eyes, self._is_expressive(), self._is_animated(tick)
+        contorted = self._is_contorted(tick)
         down = self._lids_down_since
         self._deepest = max(self.closure, 0.0 if down is None else self._deepest)
         if self.closure < (eyes.shut if down is None else least_shut(eyes, self._deepest, tick.time - down)):
@@ -156,7 +158,7 @@ class Occupant:
         if self.shut_since is not None and tick.time - self.shut_since >= eyes.microsleep_s:
             return  # only open eyes end an alarm
         goes_on = tick.time - self._expressive_at < eyes.microsleep_s and self._goes_on(animated=animated)
-        if goes_on or (expressive and (animated or self.closure < eyes.perclos_from)):
+        if goes_on or (expressive and (animated or contorted or self.closure < eyes.perclos_from)):
             self._expressive_at = tick.time
         if tick.time - since >= eyes.max_laugh_s or self._expressive_at < since:
             self.shut_since = since
@@ -167,6 +169,11 @@ class Occupant:
     def _is_expressive(self) -> bool:
         mouth, eyes = (sum(weight(self.face, au) >= PLAIN for au in aus) for aus in (MOUTH_AUS, EYE_AUS))
         return (mouth > 0 and mouth + eyes > 1) or weight(self.face, SMILE) >= BROAD
+
+    def _is_contorted(self, tick: Tick) -> bool:
+        strain = sum(weight(self.face, au) for au in MOUTH_AUS + EYE_AUS)
+        self._slack_at = tick.time if strain < CONTORTED / 2 else self._slack_at
+        return strain >= CONTORTED and tick.time - self._slack_at < self._settings.eyes.max_laugh_s
 
     def _goes_on(self, *, animated: bool) -> bool:
         """An expression that has begun needs less to last: a face that is not slack, or a hand that comes to it."""
