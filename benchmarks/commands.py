@@ -32,11 +32,12 @@ class Commands:
 
     def run_table(self, bag, cores):
         """Decoding plus `Analyzer` has one core throughout."""
-        for path, used in ((bag, cores[:1]), (self._short, cores[:1]), (self._long, cores[:1]), (self._long, cores)):
+        one = cores[:1]
+        for path, used in ((bag, one), (bag, cores), (self._short, one), (self._long, one), (self._long, cores)):
             inside = _decode_and_analyse(path)
             os.sched_setaffinity(0, used)
             seconds, first_row_s, peak_mb = self._timed("run", path, "-o", "out.csv")
-            os.sched_setaffinity(0, cores[:1])
+            os.sched_setaffinity(0, one)
             print(f"run {path.name} on {len(used)} core(s): {seconds / inside:.2f} times decoding plus", end=" ")
             print(f"Analyzer, first row after {first_row_s:.2f} s, {peak_mb:.0f} MB")
 

@@ -46,7 +46,7 @@ class Take(NamedTuple):
         return ("poster", "passenger", "poster", "passenger", "", "", "", "", "", "")[self.person % 10]
 
     def rng(self, purpose):
-        return np.random.default_rng([7, self.portraits == "test", self.drowsy, self.person, purpose])
+        return np.random.default_rng([8, self.portraits == "test", self.drowsy, self.person, purpose])
 
     def scripts(self):
         """The driver's, and that of the company, which is there 2 s earlier."""

@@ -37,7 +37,7 @@ driver:
     open: 0.45              # a driver whose lids stay lower is not called alert
     shut: 0.6               # lids that meet read 0.6 to 1 on a small face
     reopened: 0.5
-    perclos_from: 0.8       # the standard's P80
+    perclos_from: 0.8       # the standard's P80, of what the driver's own blinks read
     max_laugh_s: 10         # laughing or weeping excuses shut eyes for this long
     max_blink_s: 0.5        # a longer closure counts towards PERCLOS
     microsleep_s: 1

@@ -264,6 +264,13 @@ def test_perclos_counts_from_80_percent(lids, perclos):
     assert state.perclos == approx(perclos, abs=0.01)
 
 
+@pytest.mark.parametrize(("blinks", "perclos"), [(0.85, 0.25), (1, 0)])
+def test_that_80_percent_is_of_what_the_drivers_own_blinks_read(blinks, perclos):
+    blinking = [(2.3, OPEN), (0.2, puppet(shut=blinks))] * 3
+    drive = Drive(*blinking, (2.5, OPEN), (5, puppet(shut=0.72)), (5, OPEN), fps=10)
+    assert drive.states[-1].perclos == approx(perclos, abs=0.01)
+
+
 @pytest.mark.parametrize(("gap", "pitch", "perclos"), [(5, 0, 0), (3, 0, 0.25), (5, -14, 0.25)])
 def test_lids_that_read_as_shut_but_stay_apart_raise_the_alarm_and_add_no_perclos(gap, pitch, perclos):
     def lids(gap, **others):
