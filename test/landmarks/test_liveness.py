@@ -40,3 +40,9 @@ def test_a_head_that_turns_far_does_not_become_flat(avatars, yaw):
     for avatar in avatars[2:]:
         turns = [render(avatar, Expression(), Scene(angles=(0, at, 0)), rng).frame for at in np.linspace(0, yaw, 7)]
         assert not any(face.flat for face in follow(turns + turns[-1:] * 20))
+
+
+@pytest.mark.filterwarnings("error")
+def test_holes_in_depth_that_is_next_to_nothing_are_still_holes(clip):
+    depth = np.random.default_rng(0).choice(np.uint16([0, 1]), clip[0].depth.shape)
+    assert not follow([replace(clip[0], depth=depth)])[0].depth_used

@@ -71,7 +71,7 @@ def is_flat(frame: Frame, mesh: np.ndarray) -> bool:
     if np.count_nonzero(valid := measured > 0) < MIN_POINTS:
         return False
     range_m = np.median(measured[valid])
-    if np.count_nonzero(valid := abs(measured - range_m) < MAX_OFFSET_M) < MIN_POINTS:
+    if np.count_nonzero(valid := valid & (abs(measured - range_m) < MAX_OFFSET_M)) < MIN_POINTS:
         return False
     # A plane's inverse depth is linear in x and y, so the weight of z is the share of the mesh's depth that is real.
     focal = (frame.camera or Camera.nominal(frame.image.shape[1], frame.image.shape[0])).fx
