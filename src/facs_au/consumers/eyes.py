@@ -16,7 +16,7 @@ MIN_SEEN_S = 10.0  # for a share or a rate to mean anything
 ROLL_RADIANS = math.radians(15)  # lids that dip while the eyes travel this far only follow them
 SWING, MAX_SWINGS, SWINGS_WITHIN_S = 0.12, 6, 4.0  # three blinks; a reading that swings more often is a guess
 LOWERED_RADIANS = math.radians(20)  # lids that meet can pass for a look this far down, so that shows no open eyes
-LATEST_CLOSURES, MIN_CLOSURES = 12, 3
+LATEST_PEAKS, MIN_PEAKS = 12, 3
 SEEN_OPEN_S = 1.0  # before the eyes count as open, at first and after they were hidden or low for a while
 
 
@@ -68,12 +68,12 @@ class Closure(Episode):
         return [replace(event, start=self._firm_start, duration=end - self._firm_start) for event in events]
 
 
-class Depth:
+class FullClosure:
     """What one driver's lids read when they meet."""
 
     def __init__(self) -> None:
-        self.full, self._peak = 1.0, 0.0
-        self._peaks: deque[float] = deque(maxlen=LATEST_CLOSURES)
+        self.level, self._peak = 1.0, 0.0
+        self._peaks: deque[float] = deque(maxlen=LATEST_PEAKS)
 
     def update(self, closure: float, *, is_shut: bool) -> None:
         if is_shut:
@@ -81,8 +81,8 @@ class Depth:
         elif self._peak:
             self._peaks.append(self._peak)
             self._peak = 0.0
-            if len(self._peaks) >= MIN_CLOSURES:  # the frames catch many blinks only part of the way down
-                self.full = sorted(self._peaks)[-1 - len(self._peaks) // 4]
+            if len(self._peaks) >= MIN_PEAKS:  # the frames catch many blinks only part of the way down
+                self.level = sorted(self._peaks)[-1 - len(self._peaks) // 4]
 
 
 class EyeMonitor:
@@ -95,10 +95,13 @@ class EyeMonitor:
         self._dip = Episode({Kind.BLINK: 0.0})
         self._dip_shut, self._look_before_dip = False, (0.0, 0.0)
         self._closed: list[tuple[float, float]] = []  # of a closure that may yet be a blink
-        self._gap, self._slit, self._depth = LidGap(), Slit(), Depth()
         self._swings: deque[float] = deque(maxlen=MAX_SWINGS + 1)  # when the closure last turned round
         self._extreme, self._rising = 0.0, False
-        self._now = self._seen_at = self._open_s = self._not_open_s = 0.0
+        self._now = self._seen_at = self._not_open_s = 0.0
+        self.new_driver()
+
+    def new_driver(self) -> None:
+        self._open_s, self._gap, self._slit, self._full = 0.0, LidGap(), Slit(), FullClosure()
 
     def update(self, tick: Tick, driver: Occupant | None, *, may_sleep_unseen: bool) -> list[Event]:
         """may_sleep_unseen: eyes that were last seen shut are taken to stay so while they cannot be seen."""
@@ -129,12 +132,9 @@ class EyeMonitor:
             self._open_s += 2 * tick.half
         return events
 
-    def new_driver(self) -> None:
-        self._open_s, self._gap, self._slit, self._depth = 0.0, LidGap(), Slit(), Depth()
-
     def _measure(self, tick: Tick, closure: float, driver: Occupant) -> None:
-        self._seen_at, deep = tick.time, closure >= self._settings.perclos_from * self._depth.full - SLACK_S
-        self._depth.update(closure, is_shut=closure >= self._settings.shut)
+        self._seen_at, deep = tick.time, closure >= self._settings.perclos_from * self._full.level - SLACK_S
+        self._full.update(closure, is_shut=closure >= self._settings.shut)
         self._gap.update(2 * tick.half, driver.track, is_open=closure < self._settings.blink / 2, is_shut=deep)
         retreat = self._extreme - closure if self._rising else closure - self._extreme
         if retreat >= SWING:

@@ -55,11 +55,12 @@ class NeutralLearner:
         if seen.state.appearance.size and (known := self._seconds >= GUESS_WORTH_S).any():
             pair = seen.state.appearance, self._state.appearance
             shown, in_neutral = (regions.peaks(compare(*each)) for each in (pair, pair[::-1]))
+            most_shown = (known * shown).max()
             # An expression shows a little in every region's appearance, so it holds them all.
-            rise = np.maximum(rise, known * (known * shown).max())
+            rise = np.maximum(rise, known * most_shown)
             # Which of two faces shows an expression is told best by holding each against the other. That too is judged
             # on the whole face: beside a laugh or shut eyes, resting brows seem to show something.
-            is_calmer = (known * in_neutral).max() > (known * shown).max()
+            is_calmer = (known * in_neutral).max() > most_shown
             fall = np.where(known, is_calmer * (in_neutral - shown + fall / 2), fall)
         at_rest = np.interp(regions.peaks(seen.activity / regions.rest_limits), ACTIVITY, (1, 0)) * seen.confidence
         at_rest *= np.maximum(np.interp(rise, RISE, (1, 0)), fall > CALMER[1])
