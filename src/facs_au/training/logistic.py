@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+CASE_WEIGHT = 10.0  # against the penalty, whose own parameter has another name from scikit-learn 1.10 on
 SHARED_SCALE = 0.03
 
 
@@ -22,9 +23,9 @@ def fit_logistic(
     made_up = np.pad(made_up, [(0, 0), (0, shared.shape[1])])
     for evidence, labels in zip(cases.transpose(2, 0, 1), active.T, strict=True):
         known = np.isfinite(evidence).all(axis=1) & np.isfinite(labels)
-        model = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
+        model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
         rows = np.vstack([np.c_[evidence[known], shared[known]], made_up], dtype=np.float64)
-        model.fit(rows, np.r_[labels[known], made_up_active])
+        model.fit(rows, np.r_[labels[known], made_up_active], np.full(len(rows), CASE_WEIGHT))
         weights.append(model.coef_[0])
     scales = np.repeat([1, SHARED_SCALE], [cases.shape[1], shared.shape[1]])
     return (np.column_stack(weights) * scales[:, None]).astype(np.float32)
