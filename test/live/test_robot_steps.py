@@ -80,7 +80,8 @@ def test_ros4hri_gets_its_own_word_for_the_expression_and_none_when_it_is_unknow
         def __getattr__(self, name):
             return SimpleNamespace(HAPPY="its word for happy")
 
-    monkeypatch.setitem(sys.modules, "hri_msgs.msg", Messages())
+    for package in ("hri_msgs", "sensor_msgs"):
+        monkeypatch.setitem(sys.modules, f"{package}.msg", Messages())
     ros = FakeRos()
     node, heard = FakeNode(ros, "node"), ros.listen("/humans/faces/f0/expression")
     step = HriStep(Options(hri=True, expression=True), node)
