@@ -13,7 +13,7 @@ VENV := scripts/venv.sh $(PYTHON) .venv
 SOURCED := source .catkin/devel/setup.bash &&
 ON_ROS2 := scripts/ros2/isolated.sh
 
-.PHONY: setup setup-test setup-ros2 lock demo demo-ros2 lint test test-ros2 test-install bench model
+.PHONY: setup setup-test setup-ros2 lock demo demo-ros2 lint test test-ros2 test-newest test-install bench model
 
 setup:
 	@scripts/apt.sh $(ROS_PACKAGES)
@@ -36,7 +36,7 @@ setup-ros2:
 # machine, so the `appearance` extra is left out. The last line checks that pip accepts what uv chose.
 lock:
 	@scripts/venv.sh $(PYTHON) build/uv uv
-	build/uv/bin/uv pip compile --quiet --upgrade --universal --python-version 3.10 --extra test --no-annotate \
+	build/uv/bin/uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra test --no-annotate \
 		--custom-compile-command "make lock" pyproject.toml --output-file requirements.lock
 	build/uv/bin/pip install --quiet --dry-run --ignore-installed --constraint requirements.lock '.[test]'
 
@@ -60,6 +60,11 @@ test-ros2: STAND_INS = hri_msgs
 test-ros2: setup-ros2
 	@$(VENV) --editable '.[test]'
 	$(ROS2_TESTS) || $(ROS2_TESTS) --last-failed --last-failed-no-failures all
+
+# All that needs no ROS, on the Python of .python-version.
+test-newest:
+	@scripts/venv.sh python$(file <.python-version) build/newest --editable '.[test,appearance]'
+	build/newest/bin/pytest --ignore test/ros $(TEST_OPTIONS)
 
 # Installs the package as users do, into new environments, so it downloads every dependency again.
 test-install: setup-test

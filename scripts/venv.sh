@@ -9,8 +9,8 @@ shift 2
 done_mark=$folder/.installed-$({ echo "$*"; cat "$root/pyproject.toml" "$root/requirements.lock"; } | sha256sum | cut -c-16)
 [ -e "$done_mark" ] && exit
 
-if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
-    echo "facs_au needs Python 3.10 or newer, and $python is $("$python" -V); see docs/ros.md" >&2
+if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    echo "facs_au needs Python 3.11 or newer, and $python is $("$python" -V); see docs/ros.md" >&2
     exit 1
 fi
 [ -x "$folder/bin/pip" ] || "$python" -m venv --system-site-packages "$folder"

@@ -18,6 +18,7 @@ pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
 
 ROOT = Path(__file__).resolve().parents[2]
 BASE_PYTHON = Path(sys.executable).resolve()
+NEWEST_PYTHON = (ROOT / ".python-version").read_text().strip()
 SOURCED_BY_US = ("PYTHONPATH", "CMAKE_PREFIX_PATH", "ROS_PACKAGE_PATH", "PATH")
 MAX_MEGABYTES = 600
 UV = shlex.quote(find_uv_bin())
@@ -71,9 +72,9 @@ def clone(target):
 
 @pytest.fixture(scope="module")
 def pythons():
-    """The Pythons that we allow, oldest first, of the system's and pyenv's."""
-    found = [*BASE_PYTHON.parent.glob("python3.1[0-9]"), *Path.home().glob(".pyenv/versions/*/bin/python3.1[0-9]")]
-    return sorted(found, key=lambda path: path.name)
+    """The Pythons that we run on, oldest first, of the system's and pyenv's."""
+    found = [*BASE_PYTHON.parent.glob("python3.1[1-9]"), *Path.home().glob(".pyenv/versions/*/bin/python3.1[1-9]")]
+    return sorted((path for path in found if path.name <= f"python{NEWEST_PYTHON}"), key=lambda path: path.name)
 
 
 @pytest.mark.parametrize("end", ["oldest", "newest"])
@@ -111,7 +112,7 @@ def test_both_ends_of_the_allowed_versions_read_every_kind_of_input(tmp_path, de
 
 @pytest.mark.parametrize("system", OTHER_SYSTEMS)
 def test_other_systems_need_no_compiler(system):
-    wheels = f"--python-platform {system} --python-version 3.11 --only-binary :all:"
+    wheels = f"--python-platform {system} --python-version {NEWEST_PYTHON} --only-binary :all:"
     shell(f"{UV} pip compile {wheels} --extra batch --extra train pyproject.toml", ROOT)
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 SLACK_S = 1e-4  # so that no decision hangs on how a stamp was rounded
@@ -12,7 +12,7 @@ MAX_DOUBT_S = 0.07
 BRIDGE_S = 1.0  # an episode goes on across this long a time in which nothing is known
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     BLINK = "blink"
     MICROSLEEP = "microsleep"
     SLEEP = "sleep"
