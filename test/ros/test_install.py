@@ -110,9 +110,10 @@ def test_both_ends_of_the_allowed_versions_read_every_kind_of_input(tmp_path, de
     shell(f"venv/bin/python -c {shlex.quote(USE_EXTRAS)}", tmp_path)
 
 
+@pytest.mark.parametrize("python", ["3.11", NEWEST_PYTHON])
 @pytest.mark.parametrize("system", OTHER_SYSTEMS)
-def test_other_systems_need_no_compiler(system):
-    wheels = f"--python-platform {system} --python-version {NEWEST_PYTHON} --only-binary :all:"
+def test_other_systems_need_no_compiler(system, python):
+    wheels = f"--python-platform {system} --python-version {python} --only-binary :all:"
     shell(f"{UV} pip compile {wheels} --extra batch --extra train pyproject.toml", ROOT)
 
 
